@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.22)
+project(stepwise VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Learn a procedure from videos of people doing it")
+
+option(BUILD_TESTING "Build the tests" OFF)
+option(STEPWISE_BENCH "Build the benchmarks' drivers" OFF)
+option(STEPWISE_WERROR "Treat warnings as errors" OFF)
+option(STEPWISE_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition)
+if(STEPWISE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(STEPWISE_SANITIZE)
+    add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB assets CONFIGURE_DEPENDS src/report/assets/*)
+stepwise_embed(${PROJECT_BINARY_DIR}/assets.c ${assets})
+add_library(stepwise_objects OBJECT ${library_sources} ${PROJECT_BINARY_DIR}/assets.c)
+target_include_directories(stepwise_objects PUBLIC src include)
+target_link_libraries(stepwise_objects PUBLIC stepwise_dependencies)
+set_source_files_properties(src/api/context.c PROPERTIES
+                            COMPILE_DEFINITIONS STEPWISE_VERSION="${PROJECT_VERSION}")
+
+add_library(stepwise SHARED $<TARGET_OBJECTS:stepwise_objects>)
+target_link_libraries(stepwise PRIVATE stepwise_dependencies)
+target_link_options(stepwise PRIVATE
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_include_directories(stepwise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(stepwise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(cli)
+
+if(BUILD_TESTING OR STEPWISE_BENCH)
+    # The same objects with every symbol visible, for tests and benchmarks of single stages.
+    add_library(stepwise_internal SHARED $<TARGET_OBJECTS:stepwise_objects>)
+    target_include_directories(stepwise_internal PUBLIC src include)
+    target_link_libraries(stepwise_internal PUBLIC stepwise_dependencies)
+endif()
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(STEPWISE_BENCH)
+    file(GLOB drivers CONFIGURE_DEPENDS bench/drivers/*.c)
+    foreach(driver ${drivers})
+        get_filename_component(name ${driver} NAME_WE)
+        add_executable(bench_${name} ${driver})
+        target_link_libraries(bench_${name} PRIVATE stepwise_internal)
+    endforeach()
+endif()

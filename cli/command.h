@@ -1,0 +1,39 @@
+/* A command of the tool. Its flags and their help come from the library. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stepwise/stepwise.h>
+
+enum { EXIT_DONE = 0, EXIT_DEVIATION = 1, EXIT_ERROR = 2 };
+enum { ANY_NUMBER = G_MAXINT };
+
+typedef struct {
+    StwContext *context;
+    StwOptions *options;
+    const char *const *arguments; /* those that are no flags; it ends with NULL */
+    const char *output;           /* -o, or NULL */
+} Invocation;
+
+typedef struct {
+    const char *name;      /* as stw_option_info knows it */
+    const char *arguments; /* for the usage line: "PROC INPUT..." */
+    const char *summary;   /* one line */
+    const char *details;   /* for --help; may be NULL */
+    const char *example;
+    int least, most; /* arguments */
+    /* What -o names, when the command requires it. Otherwise -o is the option "output". */
+    const char *required_output;
+    StwStatus (*run)(const Invocation *invocation, StwResult **result);
+    /* Shows the result to a person: not with --json, nor when the result is a document. */
+    void (*print)(const json_t *result, const Invocation *invocation);
+    /* May be NULL. Prints --json in another form than one object. */
+    void (*print_json)(const json_t *result);
+    /* May be NULL, for EXIT_DONE. */
+    int (*exit_status)(const json_t *result);
+} CliCommand;
+
+extern const CliCommand learn_cli, segment_cli, check_cli, align_cli, find_cli, rename_cli,
+    graph_cli, report_cli, train_planner_cli, plan_cli, walk_cli, features_cli, convert_cli,
+    eval_steps_cli, eval_plan_cli, eval_walk_cli, demo_cli;

@@ -1,0 +1,15 @@
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
+                  libavformat libavcodec libavfilter libavutil libswscale)
+pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(XML REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
+find_library(CSV_LIBRARY csv REQUIRED) # libcsv has no .pc file
+
+add_library(stepwise_dependencies INTERFACE)
+target_link_libraries(stepwise_dependencies INTERFACE
+    PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::FFMPEG PkgConfig::BLAS PkgConfig::XML
+    PkgConfig::CURL ${CSV_LIBRARY} OpenMP::OpenMP_C m)

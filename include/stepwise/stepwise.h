@@ -1,0 +1,166 @@
+/* stepwise learns a procedure from recordings of people doing it.
+ *
+ *     StwContext *context = stw_context_new();
+ *     StwOptions *options = stw_options_new();
+ *     stw_options_set(options, "steps", "4");
+ *     const char *inputs[] = {"recordings", NULL};
+ *     StwResult *result = NULL;
+ *     if (stw_learn(context, inputs, "procedure", options, &result) == STW_OK)
+ *         puts(stw_result_json(result));
+ *     else
+ *         fprintf(stderr, "%s\n", stw_context_error(context));
+ *     stw_result_free(result);
+ *     stw_options_free(options);
+ *     stw_context_free(context);
+ *
+ * Threads: a context serves one call at a time, and separate contexts may run at once. Only
+ * stw_context_cancel may be called on a context that is in use. Callbacks may come from any
+ * thread, but never two at once.
+ *
+ * The library never prints or exits. Lists of strings end with NULL. `options` may be NULL for the
+ * defaults, and `result` may be NULL when it is not wanted. docs/commands.md describes each
+ * call's options and result under the command of the same name. */
+#ifndef STEPWISE_STEPWISE_H
+#define STEPWISE_STEPWISE_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    STW_OK = 0,
+    STW_ERROR_USAGE = 1, /* the call or one of its options is wrong */
+    STW_ERROR_INPUT = 2, /* a file's content is wrong */
+    STW_ERROR_IO = 3,
+    STW_ERROR_LIMIT = 4,
+    STW_ERROR_MEMORY = 5,
+    STW_ERROR_NETWORK = 6,
+    STW_ERROR_CANCELLED = 7
+} StwStatus;
+
+const char *stw_version(void);
+
+/* Context: who listens to a call, and what went wrong in it. */
+
+typedef struct StwContext StwContext;
+
+enum { STW_LOG_NOTE = 0, STW_LOG_WARNING = 1 };
+typedef void (*StwLog)(void *user, int level, const char *message);
+/* Returns 0 to go on, and anything else to cancel the call. */
+typedef int (*StwProgress)(void *user, const char *stage, double done, double total);
+
+StwContext *stw_context_new(void);
+void stw_context_free(StwContext *context);
+void stw_context_set_log(StwContext *context, StwLog log, void *user);
+void stw_context_set_progress(StwContext *context, StwProgress progress, void *user);
+/* Ends the running call, or else the next, with STW_ERROR_CANCELLED. Safe in a signal handler. */
+void stw_context_cancel(StwContext *context);
+/* The last call's message, or "". It is valid until the next call. */
+const char *stw_context_error(const StwContext *context);
+
+/* Options: the command line's flags without their dashes, and the names that --set takes. */
+
+typedef struct StwOptions StwOptions;
+
+StwOptions *stw_options_new(void);
+void stw_options_free(StwOptions *options);
+/* Flags take "true" or "false", and NULL restores the default. The call checks names and values. */
+void stw_options_set(StwOptions *options, const char *name, const char *value);
+
+typedef struct {
+    const char *name;     /* a name with a dot tunes a method */
+    const char *value;    /* what it takes ("K", "exact|fast"), or NULL for a flag */
+    const char *fallback; /* the default, or NULL */
+    const char *help;
+} StwOptionInfo;
+
+/* Describes a command's options ("learn", "eval steps") one by one. Returns 0 past the last. */
+int stw_option_info(const char *command, size_t index, StwOptionInfo *info);
+
+/* Results. Their strings are valid until stw_result_free. */
+
+typedef struct StwResult StwResult;
+
+void stw_result_free(StwResult *result);
+/* What the command prints with --json. */
+const char *stw_result_json(const StwResult *result);
+/* The result in the option "format" (CSV, DOT...) when no file took it, and otherwise NULL. */
+const char *stw_result_document(const StwResult *result);
+
+typedef struct {
+    const char *recording;
+    double start, end; /* seconds; the end is exclusive */
+    const char *step;
+    double confidence; /* from 0 to 1; NaN for a user's label */
+} StwSegment;
+
+/* The result's "segments" one by one. Returns 0 past the last. */
+int stw_result_segment(const StwResult *result, size_t index, StwSegment *segment);
+
+/* Learning. `procedure` is a folder, and each input is a recording, a folder or a list. */
+
+/* Finds the steps that the recordings share, and writes the procedure with its report. */
+StwStatus stw_learn(StwContext *context, const char *const *inputs, const char *procedure,
+                    const StwOptions *options, StwResult **result);
+/* Cuts new recordings into the procedure's steps. */
+StwStatus stw_segment(StwContext *context, const char *procedure, const char *const *inputs,
+                      const StwOptions *options, StwResult **result);
+/* Renames a step everywhere; onto another step's name, it merges the two. */
+StwStatus stw_rename(StwContext *context, const char *procedure, const char *old_name,
+                     const char *new_name, const StwOptions *options, StwResult **result);
+/* The task graph of a procedure, or of a labels file. */
+StwStatus stw_graph(StwContext *context, const char *source, const StwOptions *options,
+                    StwResult **result);
+/* Draws report.html again. */
+StwStatus stw_report(StwContext *context, const char *procedure, const StwOptions *options,
+                     StwResult **result);
+
+/* Putting a procedure to work. An observation is a picture, a recording, or RECORDING@SECONDS. */
+
+/* Judges recordings against the task graph. Finding a deviation is still STW_OK. */
+StwStatus stw_check(StwContext *context, const char *procedure, const char *const *inputs,
+                    const StwOptions *options, StwResult **result);
+/* Maps each moment of recording a to recording b. */
+StwStatus stw_align(StwContext *context, const char *procedure, const char *a, const char *b,
+                    const StwOptions *options, StwResult **result);
+/* The moment of each of the procedure's recordings that matches the observation. */
+StwStatus stw_find(StwContext *context, const char *procedure, const char *observation,
+                   const StwOptions *options, StwResult **result);
+
+/* Planning. */
+
+/* Trains on the procedure's segments, or on `inputs` (may be NULL) and the option "labels". */
+StwStatus stw_train_planner(StwContext *context, const char *procedure, const char *const *inputs,
+                            const StwOptions *options, StwResult **result);
+/* Plans between "start" and "goal", between "from-step" and "to-step", or for "queries". */
+StwStatus stw_plan(StwContext *context, const char *procedure, const StwOptions *options,
+                   StwResult **result);
+/* Orders observations between "start" and "goal"; given NULL, it retrieves them. */
+StwStatus stw_walk(StwContext *context, const char *procedure, const char *const *observations,
+                   const StwOptions *options, StwResult **result);
+
+/* Files and scores. */
+
+/* Writes each recording's features as .npy into `folder`; with NULL it only fills the cache. */
+StwStatus stw_features(StwContext *context, const char *const *inputs, const char *folder,
+                       const StwOptions *options, StwResult **result);
+/* Writes segments in another format. */
+StwStatus stw_convert(StwContext *context, const char *input, const char *output,
+                      const StwOptions *options, StwResult **result);
+StwStatus stw_eval_steps(StwContext *context, const char *predicted, const char *truth,
+                         const StwOptions *options, StwResult **result);
+StwStatus stw_eval_plan(StwContext *context, const char *procedure, const char *const *inputs,
+                        const StwOptions *options, StwResult **result);
+StwStatus stw_eval_walk(StwContext *context, const char *procedure, const char *const *inputs,
+                        const StwOptions *options, StwResult **result);
+/* Renders synthetic videos with known steps into `folder`. */
+StwStatus stw_demo(StwContext *context, const char *folder, const StwOptions *options,
+                   StwResult **result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

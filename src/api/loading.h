@@ -1,0 +1,38 @@
+/* From the inputs that a user names to recordings with reduced features. */
+#pragma once
+
+#include "api/call.h"
+#include "features/store.h"
+#include "procedure/procedure.h"
+
+/* For a new procedure: fills its recipe, its reducer and its recordings, with thumbnails.
+ * The command lists input_settings, recipe_settings and reduce_settings. */
+bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedure, GError **error);
+
+/* An existing procedure with the means to read new recordings as it read its own.
+ * The command lists input_settings. */
+typedef struct {
+    Procedure *procedure;
+    FeatureStore *store;
+} Reader;
+
+bool reader_open(Reader *reader, Call *call, GError **error);
+void reader_clear(Reader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
+                             bool with_thumbnails, GError **error);
+
+/* One recording, given as a path or as the name of one of the procedure's own. */
+Recording *reader_recording(Reader *reader, Call *call, const char *text, GError **error);
+
+typedef struct {
+    Recording *recording; /* a picture is a recording of one row */
+    double time;          /* the moment meant; NAN when the recording is taken whole */
+} Observation;
+
+/* A picture, a recording, or RECORDING@SECONDS. A path that exists wins over the last reading. */
+bool reader_observe(Reader *reader, Call *call, const char *text, Observation *observation,
+                    GError **error);
+void observation_clear(Observation *observation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Observation, observation_clear)

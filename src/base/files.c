@@ -1,0 +1,113 @@
+#include "base/files.h"
+
+#include "base/limits.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool readable_size(const char *path, size_t limit, size_t *size, GError **error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail(error, ERROR_IO, "%s: %s; check the path", path, g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(error, ERROR_IO, "%s is not a regular file; name a file", path);
+    *size = (size_t)status.st_size;
+    return *size <= limit ||
+           fail(error, ERROR_LIMIT, "%s has %zu bytes, over the limit of %zu; split or shorten it",
+                path, *size, limit);
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, GError **error) {
+    size_t length = 0;
+    if (!readable_size(path, limit, &length, error))
+        return NULL;
+    char *bytes = NULL;
+    return g_file_get_contents(path, &bytes, size, error) ? bytes : NULL;
+}
+
+char *file_read_text(const char *path, GError **error) {
+    size_t size = 0;
+    g_autofree char *text = file_read(path, LIMIT_TEXT, &size, error);
+    if (!text)
+        return NULL;
+    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff")) {
+        g_autofree char *wide = g_steal_pointer(&text);
+        text = g_convert(wide, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+    }
+    const char *bad = text;
+    if (text && g_utf8_validate_len(text, size, &bad)) {
+        if (g_str_has_prefix(text, "\xef\xbb\xbf"))
+            memmove(text, text + 3, size - 2);
+        return g_steal_pointer(&text);
+    }
+    int line = 1;
+    for (const char *at = text; at != bad; at++)
+        line += *at == '\n';
+    g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
+                "%s:%d: this is not UTF-8 text; save the file as UTF-8", path, line);
+    return NULL;
+}
+
+json_t *file_read_json(const char *path, GError **error) {
+    g_autofree char *text = file_read_text(path, error);
+    if (!text)
+        return NULL;
+    json_error_t fault;
+    json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    if (!value)
+        g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
+                    "%s:%d: not valid JSON (%s); mend that line, or restore the file", path,
+                    fault.line, fault.text);
+    return value;
+}
+
+bool folder_make(const char *path, GError **error) {
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           fail(error, ERROR_IO, "cannot make the folder %s: %s; choose another place", path,
+                g_strerror(errno));
+}
+
+bool file_write(const char *path, const void *data, size_t size, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!folder_make(folder, error))
+        return false;
+    /* Renaming onto a device or a pipe would replace it, so those are written in place. */
+    struct stat status;
+    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    bool written = false;
+    g_autoptr(GError) cause = NULL;
+    if (special) {
+        FILE *file = fopen(path, "wb");
+        written = file && fwrite(data, 1, size, file) == size;
+        written = file && fclose(file) == 0 && written;
+    } else {
+        written = g_file_set_contents_full(
+            path, data, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+            0666, &cause);
+    }
+    return written || fail(error, ERROR_IO,
+                           "cannot write %s (%s); free some space, or choose "
+                           "another place",
+                           path, cause ? cause->message : g_strerror(errno));
+}
+
+bool file_write_text(const char *path, const char *text, GError **error) {
+    return file_write(path, text, strlen(text), error);
+}
+
+bool file_write_json(const char *path, const json_t *value, GError **error) {
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_DIGITS);
+    if (!dumped)
+        return fail(error, ERROR_MEMORY, "cannot write %s: out of memory", path);
+    g_autofree char *text = g_strconcat(dumped, "\n", NULL);
+    free(dumped);
+    return file_write_text(path, text, error);
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path), ending = strlen(extension);
+    return length >= ending && g_ascii_strcasecmp(path + length - ending, extension) == 0;
+}

@@ -1,0 +1,22 @@
+/* Whole files, read within a limit and written whole or not at all. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+/* The bytes of a regular file of at most limit bytes, with a zero after them. size may be NULL. */
+char *file_read(const char *path, size_t limit, size_t *size, GError **error);
+
+/* A file as valid UTF-8 without its byte-order mark. UTF-16 with a mark is converted. */
+char *file_read_text(const char *path, GError **error);
+json_t *file_read_json(const char *path, GError **error);
+
+/* Writes aside, flushes to disk, then renames. Missing folders are made. */
+bool file_write(const char *path, const void *data, size_t size, GError **error);
+bool file_write_text(const char *path, const char *text, GError **error);
+bool file_write_json(const char *path, const json_t *value, GError **error);
+
+bool folder_make(const char *path, GError **error);
+
+/* Whether the path ends in the extension (".csv"), in any letter case. */
+bool path_has_extension(const char *path, const char *extension);

@@ -1,0 +1,158 @@
+#include "base/graph.h"
+
+#include "base/limits.h"
+#include "base/segments.h"
+
+static void step_clear(void *step) {
+    g_free(((Step *)step)->name);
+}
+
+TaskGraph *task_graph_new(void) {
+    TaskGraph *graph = g_new(TaskGraph, 1);
+    graph->steps = g_array_new(false, true, sizeof(Step));
+    g_array_set_clear_func(graph->steps, step_clear);
+    graph->edges = g_array_new(false, true, sizeof(Edge));
+    return graph;
+}
+
+void task_graph_free(TaskGraph *graph) {
+    if (!graph)
+        return;
+    g_array_unref(graph->steps);
+    g_array_unref(graph->edges);
+    g_free(graph);
+}
+
+int task_graph_add_step(TaskGraph *graph, const char *name) {
+    Step step = {.id = 1, .name = g_strdup(name)};
+    for (int i = 0; i < task_graph_size(graph); i++)
+        step.id = MAX(step.id, task_graph_step(graph, i)->id + 1);
+    g_array_append_val(graph->steps, step);
+    return task_graph_size(graph) - 1;
+}
+
+int task_graph_find(const TaskGraph *graph, const char *name) {
+    for (int i = 0; i < task_graph_size(graph); i++)
+        if (g_str_equal(task_graph_step(graph, i)->name, name))
+            return i;
+    return -1;
+}
+
+int task_graph_need(const TaskGraph *graph, const char *name, GError **error) {
+    int index = task_graph_find(graph, name);
+    if (index >= 0)
+        return index;
+    g_autofree const char **names = g_new0(const char *, graph->steps->len + 1);
+    for (int i = 0; i < task_graph_size(graph); i++)
+        names[i] = task_graph_step(graph, i)->name;
+    g_autofree char *suggestion = suggestion_new(name, names, graph->steps->len);
+    g_set_error(error, STEPWISE_ERROR, ERROR_USAGE,
+                "there is no step '%s'%s; `stepwise graph` lists the steps", name, suggestion);
+    return -1;
+}
+
+bool *task_graph_closure_new(const TaskGraph *graph, GError **error) {
+    int size = task_graph_size(graph);
+    bool *before = alloc_new(bool, (size_t)size *size, error);
+    if (!before)
+        return NULL;
+    for (guint i = 0; i < graph->edges->len; i++) {
+        Edge edge = g_array_index(graph->edges, Edge, i);
+        before[edge.before * size + edge.after] = true;
+    }
+    for (int via = 0; via < size; via++)
+        for (int a = 0; a < size; a++)
+            if (before[a * size + via])
+                for (int b = 0; b < size; b++)
+                    before[a * size + b] |= before[via * size + b];
+    return before;
+}
+
+json_t *task_graph_to_json(const TaskGraph *graph) {
+    json_t *steps = json_array(), *edges = json_array();
+    for (int i = 0; i < task_graph_size(graph); i++) {
+        const Step *step = task_graph_step(graph, i);
+        json_array_append_new(steps,
+                              json_pack("{si ss sb sb}", "id", step->id, "name", step->name,
+                                        "optional", step->optional, "repeats", step->repeats));
+    }
+    for (guint i = 0; i < graph->edges->len; i++) {
+        Edge edge = g_array_index(graph->edges, Edge, i);
+        json_array_append_new(edges, json_pack("[ss]", task_graph_step(graph, edge.before)->name,
+                                               task_graph_step(graph, edge.after)->name));
+    }
+    return json_pack("{so so}", "steps", steps, "edges", edges);
+}
+
+static bool read_step(TaskGraph *graph, json_t *object, GError **error) {
+    const char *name = NULL;
+    json_int_t id = 0;
+    int optional = 0, repeats = 0;
+    if (json_unpack(object, "{ss s?I s?b s?b}", "name", &name, "id", &id, "optional", &optional,
+                    "repeats", &repeats) != 0 ||
+        id < 0 || id > G_MAXINT / 2)
+        return fail(error, ERROR_INPUT,
+                    "step number %d is not like {\"id\": 1, \"name\": \"stir\", \"optional\": "
+                    "false, \"repeats\": false}; write it that way",
+                    task_graph_size(graph) + 1);
+    if (!*name || g_str_equal(name, BACKGROUND) || task_graph_find(graph, name) >= 0)
+        return fail(error, ERROR_INPUT,
+                    "the step name '%s' is empty, reserved or used twice; choose another, or merge "
+                    "steps with `stepwise rename`",
+                    name);
+    for (int i = 0; i < task_graph_size(graph); i++)
+        if (task_graph_step(graph, i)->id == id)
+            return fail(error, ERROR_INPUT, "two steps have the id %d; give each its own", (int)id);
+    Step *step = task_graph_step(graph, task_graph_add_step(graph, name));
+    step->id = id ? (int)id : step->id;
+    step->optional = optional;
+    step->repeats = repeats;
+    return true;
+}
+
+static bool read_edge(TaskGraph *graph, json_t *pair, GError **error) {
+    const char *before = NULL, *after = NULL;
+    if (json_unpack(pair, "[ss!]", &before, &after) != 0)
+        return fail(
+            error, ERROR_INPUT,
+            "edge number %u is not like [\"first step\", \"later step\"]; write it that way",
+            graph->edges->len + 1);
+    Edge edge = {task_graph_find(graph, before), task_graph_find(graph, after)};
+    if (edge.before < 0 || edge.after < 0)
+        return fail(error, ERROR_INPUT,
+                    "an edge names '%s', which is not among the steps; correct or remove the edge",
+                    edge.before < 0 ? before : after);
+    g_array_append_val(graph->edges, edge);
+    return true;
+}
+
+static bool read_graph(TaskGraph *graph, const json_t *object, GError **error) {
+    json_t *steps = json_object_get(object, "steps"), *edges = json_object_get(object, "edges");
+    if (!json_is_array(steps) || !json_is_array(edges))
+        return fail(error, ERROR_INPUT, "\"steps\" and \"edges\" must both be lists; restore them");
+    if (json_array_size(steps) > LIMIT_STEPS)
+        return fail(error, ERROR_LIMIT, "more than %d steps; split the task", LIMIT_STEPS);
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (!read_step(graph, json_array_get(steps, i), error))
+            return false;
+    for (size_t i = 0; i < json_array_size(edges); i++)
+        if (!read_edge(graph, json_array_get(edges, i), error))
+            return false;
+    g_autofree bool *before = task_graph_closure_new(graph, error);
+    if (!before)
+        return false;
+    for (int i = 0, size = task_graph_size(graph); i < size; i++)
+        if (before[i * size + i])
+            return fail(error, ERROR_INPUT,
+                        "the edges go in a circle through '%s'; remove one of them",
+                        task_graph_step(graph, i)->name);
+    return true;
+}
+
+TaskGraph *task_graph_from_json(const json_t *object, const char *source, GError **error) {
+    g_autoptr(TaskGraph) graph = task_graph_new();
+    if (read_graph(graph, object, error))
+        return g_steal_pointer(&graph);
+    g_prefix_error(error, "%s: ", source);
+    return NULL;
+}

@@ -1,0 +1,49 @@
+/* The steps of a task, in their usual order, and which must come before which. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+typedef struct {
+    int id; /* stays the same when the step is renamed */
+    char *name;
+    bool optional;
+    bool repeats;
+} Step;
+
+/* A direct prerequisite, as indexes into the steps. */
+typedef struct {
+    int before, after;
+} Edge;
+
+typedef struct {
+    GArray *steps; /* of Step */
+    GArray *edges; /* of Edge */
+} TaskGraph;
+
+TaskGraph *task_graph_new(void);
+void task_graph_free(TaskGraph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskGraph, task_graph_free)
+
+static inline int task_graph_size(const TaskGraph *graph) {
+    return (int)graph->steps->len;
+}
+
+static inline Step *task_graph_step(const TaskGraph *graph, int index) {
+    return &g_array_index(graph->steps, Step, index);
+}
+
+/* Appends a step with the next free id, and returns its index. */
+int task_graph_add_step(TaskGraph *graph, const char *name);
+/* A step's index, or -1. */
+int task_graph_find(const TaskGraph *graph, const char *name);
+/* The same, but an unknown name is an error that suggests a near one. */
+int task_graph_need(const TaskGraph *graph, const char *name, GError **error);
+
+/* size x size: [a * size + b] says that a must come before b, directly or through other steps. */
+bool *task_graph_closure_new(const TaskGraph *graph, GError **error);
+
+/* {"steps": [{"id", "name", "optional", "repeats"}], "edges": [[before, after]]}, edges by name. */
+json_t *task_graph_to_json(const TaskGraph *graph);
+/* Reads that form as a user may have edited it. Messages start with source. */
+TaskGraph *task_graph_from_json(const json_t *object, const char *source, GError **error);

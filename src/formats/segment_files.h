@@ -1,0 +1,25 @@
+/* Segments in the formats that people use. */
+#pragma once
+
+#include "base/job.h"
+#include "base/recording.h"
+#include "base/settings.h"
+
+typedef struct {
+    const char *format; /* NULL: by the extension, or by what the folder holds */
+    double rate;        /* frames a second, for formats that count frames; 0 when not known */
+    /* Of Recording, or NULL. Rows are matched to these by name (an unknown one is an error), and
+     * formats that count frames or link to media take rates, lengths and paths from them. */
+    const GPtrArray *recordings;
+    Job *job; /* for warnings, or NULL */
+} SegmentFileOptions;
+
+/* The rows as given, overlaps and all, sorted. */
+Segments *segments_read(const char *path, SegmentFileOptions options, GError **error);
+bool segments_write(const Segments *segments, const char *path, SegmentFileOptions options,
+                    GError **error);
+/* The text of a format that fits one file; CSV when none is named. */
+char *segments_to_text(const Segments *segments, SegmentFileOptions options, GError **error);
+
+/* Fails at once on an output whose format is unknown, before any long work. */
+bool segments_check_output(const char *path, const char *format, GError **error);

@@ -1,0 +1,41 @@
+/* A method is an embedding and a segmenter. This runs one. */
+#pragma once
+
+#include "learn/segmenter.h"
+
+/* Adds the tables of Setting of every method: "method", "steps", "seed", "opel.*"... */
+void learn_list_settings(GPtrArray *tables);
+
+/* Puts the method's "embedding" and "segmenter" into the settings, and checks them. */
+bool learn_resolve_method(Settings *settings, GError **error);
+
+/* The settings that the method uses, as procedure.json keeps them. */
+json_t *learn_settings_to_json(const Settings *settings);
+Settings *learn_settings_from_json(const json_t *object, GError **error);
+
+typedef struct {
+    int states;
+    int count;
+    Labelling *labellings; /* of states, for each recording */
+    /* What assess_steps returns; with "step_count" from step_count_choose when it chose. */
+    json_t *quality;
+} Learned;
+
+void learned_clear(Learned *learned);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Learned, learned_clear)
+
+/* known is NULL or as in SegmentProblem, and uses the states below named_states. */
+bool learn_steps(const GPtrArray *recordings, const Labelling *known, int named_states,
+                 const Settings *settings, Job *job, Tensors *model, Learned *learned,
+                 GError **error);
+
+/* A recording as the segmenter sees it: embedded, or a copy when the embedding is "none". */
+bool learn_embed(const Tensors *model, const Settings *settings, Matrix reduced, Matrix *embedded,
+                 GError **error);
+
+/* The states of a new recording. */
+bool learn_apply(const Tensors *model, const Settings *settings, int states, Matrix reduced,
+                 Labelling *labelling, GError **error);
+
+/* order gets the states by the mean relative time of their rows; unused ones come last. */
+void states_by_mean_time(const Labelling *labellings, int count, int states, int *order);

@@ -1,0 +1,25 @@
+/* Products and distances. BLAS runs on the calling thread, so results never depend on how many
+ * threads there are. */
+#pragma once
+
+#include "base/matrix.h"
+
+typedef enum { AS_IS, TRANSPOSED } Transpose;
+
+/* c = alpha * a * b + beta * c */
+void matrix_multiply(Matrix c, float alpha, Matrix a, Transpose a_is, Matrix b, Transpose b_is,
+                     float beta);
+
+float vector_dot(const float *a, const float *b, int size);
+float vector_squared_distance(const float *a, const float *b, int size);
+/* y += scale * x */
+void vector_add_scaled(float *y, float scale, const float *x, int size);
+/* The index of the first largest value. */
+int vector_argmax(const float *values, int size);
+/* Turns scores into probabilities in place, and returns the log of their sum of exponentials. */
+float vector_softmax(float *values, int size);
+
+/* Scales each row to that length. A row of zeros stays as it is. */
+void matrix_normalise_rows(Matrix matrix, float length);
+/* mean gets the average of the rows. */
+void matrix_mean_row(Matrix matrix, float *mean);
