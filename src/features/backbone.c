@@ -1,0 +1,110 @@
+#include "features/backbone.h"
+
+#include "base/limits.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Past this a picture is squeezed, so that a strip of a picture still fills the grid. */
+static const double WIDEST_ASPECT = 4;
+
+struct Backbone {
+    const BackboneKind *kind;
+    void *model;
+    int columns;
+};
+
+struct BackboneStream {
+    const BackboneKind *kind;
+    void *state;
+};
+
+static const BackboneKind *(*const kinds[])(void) = {basic_backbone, dinov2_backbone};
+
+/* Any other name is taken for a folder that holds a DINOv2 model. */
+static const BackboneKind *kind_of(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (strcmp(kinds[i]()->name, name) == 0)
+            return kinds[i]();
+    return dinov2_backbone();
+}
+
+static bool check_name(const char *name, GError **error) {
+    if (strcmp(kind_of(name)->name, name) == 0 || g_file_test(name, G_FILE_TEST_IS_DIR))
+        return true;
+    const char *names[G_N_ELEMENTS(kinds) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        names[i] = kinds[i]()->name;
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    g_autofree char *near = suggestion_new(name, names, G_N_ELEMENTS(kinds));
+    return fail(error, ERROR_USAGE,
+                "'%s' is neither a backbone nor a folder%s; give --backbone one of %s, or a "
+                "folder that holds a DINOv2 model",
+                name, near, list);
+}
+
+char *backbone_checksum_new(const char *name, GError **error) {
+    return check_name(name, error) ? kind_of(name)->checksum_new(name, error) : NULL;
+}
+
+static int nearest_multiple(double value, int unit) {
+    return unit * (int)fmax(1, round(value / unit));
+}
+
+FrameSize backbone_preferred_size(const char *name, double aspect) {
+    const BackboneKind *kind = kind_of(name);
+    double stretch = sqrt(fmin(fmax(aspect, 1 / WIDEST_ASPECT), WIDEST_ASPECT));
+    return (FrameSize){nearest_multiple(kind->side * stretch, kind->unit),
+                       nearest_multiple(kind->side / stretch, kind->unit)};
+}
+
+FrameSize backbone_nearest_size(const char *name, FrameSize wanted) {
+    int unit = kind_of(name)->unit;
+    return (FrameSize){nearest_multiple(wanted.width, unit), nearest_multiple(wanted.height, unit)};
+}
+
+static bool check_options(BackboneOptions options, GError **error) {
+    FrameSize size = options.size;
+    if (size.width < 1 || size.height < 1 || (int64_t)size.width * size.height > LIMIT_PIXELS)
+        return fail(error, ERROR_LIMIT, "a backbone cannot take frames of %dx%d; try 224x224",
+                    size.width, size.height);
+    return (options.grid >= 0 && (int64_t)options.grid * options.grid <= LIMIT_COLUMNS) ||
+           fail(error, ERROR_LIMIT, "a backbone cannot pool over a grid of %d; try %d",
+                options.grid, DEFAULT_BACKBONE_GRID);
+}
+
+Backbone *backbone_open(const char *name, BackboneOptions options, Job *job, GError **error) {
+    if (!check_name(name, error) || !check_options(options, error))
+        return NULL;
+    g_autoptr(Backbone) backbone = g_new0(Backbone, 1);
+    backbone->kind = kind_of(name);
+    backbone->model = backbone->kind->open(name, options, &backbone->columns, job, error);
+    return backbone->model ? g_steal_pointer(&backbone) : NULL;
+}
+
+void backbone_free(Backbone *backbone) {
+    if (backbone && backbone->model)
+        backbone->kind->free(backbone->model);
+    g_free(backbone);
+}
+
+int backbone_columns(const Backbone *backbone) {
+    return backbone->columns;
+}
+
+BackboneStream *backbone_stream_new(const Backbone *backbone, GError **error) {
+    g_autoptr(BackboneStream) stream = g_new0(BackboneStream, 1);
+    stream->kind = backbone->kind;
+    stream->state = backbone->kind->stream_new(backbone->model, error);
+    return stream->state ? g_steal_pointer(&stream) : NULL;
+}
+
+void backbone_stream_free(BackboneStream *stream) {
+    if (stream && stream->state)
+        stream->kind->stream_free(stream->state);
+    g_free(stream);
+}
+
+void backbone_stream_next(BackboneStream *stream, BackboneFrame frame, float *row) {
+    stream->kind->next(stream->state, frame, row);
+}

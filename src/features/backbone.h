@@ -1,0 +1,81 @@
+/* Backbones turn frames into features. A new one is one file and one row in backbone.c. */
+#pragma once
+
+#include "base/job.h"
+
+#include <stdint.h>
+
+#define DEFAULT_BACKBONE "dinov2-small"
+
+enum {
+    /* Features are averaged over a grid of this many cells each way. A finer grid keeps more of
+     * where things are, and costs columns. */
+    DEFAULT_BACKBONE_GRID = 4,
+    /* A stream may build on the frames that it has seen. So that rows never depend on how the work
+     * was split, restart it at every row of a recording that is a multiple of this. */
+    BACKBONE_RUN = 32,
+};
+
+typedef enum { PRECISION_EXACT, PRECISION_FAST } Precision;
+
+typedef struct {
+    int width, height;
+} FrameSize;
+
+typedef struct {
+    FrameSize size;
+    int grid;
+    Precision precision;
+} BackboneOptions;
+
+/* A name is a backbone's own, or a folder that holds a DINOv2 model. */
+
+/* Changes whenever the weights or our arithmetic do. It downloads nothing. */
+char *backbone_checksum_new(const char *name, GError **error);
+/* The size to use for pictures of that width / height. */
+FrameSize backbone_preferred_size(const char *name, double aspect);
+/* The nearest size of which the backbone sees every pixel. */
+FrameSize backbone_nearest_size(const char *name, FrameSize wanted);
+
+/* Read-only once open, so threads share one. Opening may download the weights. */
+typedef struct Backbone Backbone;
+
+Backbone *backbone_open(const char *name, BackboneOptions options, Job *job, GError **error);
+void backbone_free(Backbone *backbone);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backbone, backbone_free)
+
+int backbone_columns(const Backbone *backbone);
+
+/* One thread's working memory, and what it remembers of earlier frames. It borrows the backbone. */
+typedef struct BackboneStream BackboneStream;
+
+BackboneStream *backbone_stream_new(const Backbone *backbone, GError **error);
+void backbone_stream_free(BackboneStream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BackboneStream, backbone_stream_free)
+
+/* Frames are packed RGB bytes of the options' size, without padding. */
+typedef struct {
+    const uint8_t *pixels;
+    const uint8_t *previous; /* the sample before, for motion; NULL when there is none */
+    bool restart;            /* forget earlier frames; true for a stream's first */
+} BackboneFrame;
+
+/* Fills one row of features. It allocates nothing, and runs on the calling thread. */
+void backbone_stream_next(BackboneStream *stream, BackboneFrame frame, float *row);
+
+/* What a backbone implements. */
+typedef struct {
+    const char *name;
+    int side; /* it prefers frames with as many pixels as a square of this side */
+    int unit; /* and sides that are multiples of this */
+    char *(*checksum_new)(const char *name, GError **error);
+    void *(*open)(const char *name, BackboneOptions options, int *columns, Job *job,
+                  GError **error);
+    void (*free)(void *model);
+    void *(*stream_new)(const void *model, GError **error);
+    void (*stream_free)(void *stream);
+    void (*next)(void *stream, BackboneFrame frame, float *row);
+} BackboneKind;
+
+const BackboneKind *basic_backbone(void);
+const BackboneKind *dinov2_backbone(void);
