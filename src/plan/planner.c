@@ -1,0 +1,54 @@
+#include "plan/planner.h"
+
+#include <string.h>
+
+#pragma weak default_planner
+#pragma weak uniform_planner
+#pragma weak nearest_planner
+#pragma weak table_planner
+#pragma weak int_mgail_planner
+#pragma weak ext_mgail_planner
+#pragma weak upn_planner
+#pragma weak ddn_planner
+#pragma weak causal_infogan_planner
+
+static const Planner *const planners[] = {
+    &default_planner,        &ext_mgail_planner, &int_mgail_planner, &ddn_planner,     &upn_planner,
+    &causal_infogan_planner, &table_planner,     &nearest_planner,   &uniform_planner,
+};
+
+void planner_list_settings(GPtrArray *tables) {
+    for (size_t i = 0; i < G_N_ELEMENTS(planners); i++) {
+        if (!planners[i])
+            continue;
+        const Setting *table = planners[i]->settings;
+        if (table && !g_ptr_array_find(tables, table, NULL))
+            g_ptr_array_add(tables, (Setting *)table);
+    }
+}
+
+const Planner *planner_named(const char *name, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(planners); i++) {
+        if (!planners[i])
+            continue;
+        if (g_str_equal(planners[i]->name, name))
+            return planners[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "", planners[i]->name);
+    }
+    g_set_error(error, STEPWISE_ERROR, ERROR_USAGE, "there is no planner '%s'; choose from %s",
+                name, names->str);
+    return NULL;
+}
+
+void plans_add(GArray *plans, const Plan *plan) {
+    for (guint i = 0; i < plans->len; i++) {
+        Plan *known = &g_array_index(plans, Plan, i);
+        if (known->horizon == plan->horizon &&
+            memcmp(known->steps, plan->steps, plan->horizon * sizeof(int)) == 0) {
+            known->probability += plan->probability;
+            return;
+        }
+    }
+    g_array_append_vals(plans, plan, 1);
+}

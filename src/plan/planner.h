@@ -1,0 +1,80 @@
+/* A planner says which steps lead from a start to a goal, and which observation follows which. */
+#pragma once
+
+#include "base/job.h"
+#include "base/json.h"
+#include "base/limits.h"
+#include "base/settings.h"
+#include "base/tensors.h"
+#include "plan/windows.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const Demonstrations *shown;
+    int shortest, longest;    /* the horizons to train for; there are windows of each */
+    const Settings *settings; /* "seed", and its own table's */
+    Job *job;
+} PlannerProblem;
+
+/* What a planner is loaded from. All of it outlives the loaded planner. */
+typedef struct {
+    const Tensors *tensors;   /* from a user's disk: read them with tensors_need */
+    const Settings *settings; /* as in training */
+    /* As in training, but each glimpse is one row, its mean, and has no picture. */
+    const Demonstrations *shown;
+} PlannerModel;
+
+enum { NO_STEP = -1 };
+
+typedef struct {
+    Glimpse start, goal;
+    /* Only for a planner that takes_steps: an end is then a step, and its glimpse is empty. */
+    int from_step, to_step; /* or NO_STEP */
+    int horizon;            /* from 1 to LIMIT_HORIZON; 0 only for one that chooses_horizon */
+    int top;                /* plans wanted */
+    uint64_t seed;          /* for a planner that samples */
+} PlanQuery;
+
+typedef struct {
+    int horizon;
+    int steps[LIMIT_HORIZON];
+    double probability;
+} Plan;
+
+/* `plans` is an array of Plan. Adds the plan, or adds its probability to an equal one's. */
+void plans_add(GArray *plans, const Plan *plan);
+
+/* The functions after `load` may be called from several threads. */
+typedef struct {
+    const char *name;
+    const Setting *settings; /* names with a dot; planners may share a table; may be NULL */
+    bool takes_steps, chooses_horizon;
+
+    /* Adds its tensors, whose names must not start with "shown.". To the array `curves` it may
+     * append {"name", "values": [number]}. NULL when there is nothing to train. */
+    bool (*train)(const PlannerProblem *problem, Tensors *tensors, json_t *curves, GError **error);
+    void *(*load)(const PlannerModel *model, GError **error);
+    void (*free)(void *planner);
+
+    /* Adds at least one plan with plans_add; the caller sorts them and keeps the top. NULL for a
+     * planner that only walks. */
+    bool (*plan)(const void *planner, const PlanQuery *query, GArray *plans, GError **error);
+    /* Walk-through. Glimpse 0 is the start and glimpse count - 1 the goal; the rest are in no
+     * order. scores is count x count, and [i][j] gets a finite score for j coming right after i.
+     * The order with the highest sum wins, and nearness of features breaks ties. May be NULL. */
+    bool (*score_transitions)(const void *planner, const Glimpse *glimpses, int count,
+                              Matrix scores, GError **error);
+    /* Allocates *context as one row: what it makes of a start and a goal, for the report's map.
+     * May be NULL. */
+    bool (*context)(const void *planner, Glimpse start, Glimpse goal, Matrix *context,
+                    GError **error);
+} Planner;
+
+extern const Planner default_planner, uniform_planner, nearest_planner, table_planner,
+    int_mgail_planner, ext_mgail_planner, upn_planner, ddn_planner, causal_infogan_planner;
+
+/* Adds each planner's table of Setting, once. */
+void planner_list_settings(GPtrArray *tables);
+/* An unknown name is an error that lists the planners. */
+const Planner *planner_named(const char *name, GError **error);

@@ -1,0 +1,53 @@
+/* What planners learn from: actions in the order that they were done, and windows of them. */
+#pragma once
+
+#include "plan/glimpse.h"
+
+/* One segment that is not background. */
+typedef struct {
+    int step, recording, task;
+    int remaining; /* actions from this one to its recording's last, this one included */
+    double start, end;
+    Glimpse opening, closing; /* the observations at its two ends */
+} Action;
+
+typedef struct {
+    int count;
+    Action *actions; /* recording by recording, in time order */
+    int steps, recordings, tasks;
+    int width;     /* columns of a glimpse; 0 when there are labels alone */
+    bool pictures; /* whether every glimpse has a picture */
+    /* Rows 2 i and 2 i + 1 are the states at the two ends of action i: the means of its glimpses,
+     * or of the user's own state features. They are for training only. */
+    Matrix states;
+} Demonstrations;
+
+/* The actions from first to first + horizon - 1, all of one recording. Any part of a window is a
+ * window too, which is all that hindsight relabelling needs. */
+typedef struct {
+    int first, horizon;
+} Window;
+
+/* An array of Window: all that have from shortest to longest actions. */
+GArray *windows_new(const Demonstrations *shown, int shortest, int longest);
+
+/* t is from 0 to horizon - 1. */
+static inline int window_step(const Demonstrations *shown, Window window, int t) {
+    return shown->actions[window.first + t].step;
+}
+
+/* t is from 0, the start, to horizon, the goal. Observation t opens action t. */
+static inline Glimpse window_glimpse(const Demonstrations *shown, Window window, int t) {
+    return t < window.horizon ? shown->actions[window.first + t].opening
+                              : shown->actions[window.first + t - 1].closing;
+}
+
+/* The row of `states` that goes with observation t. It also numbers the glimpses, from 0 to
+ * 2 * count - 1, for those who keep something for each. */
+static inline int window_state(Window window, int t) {
+    return 2 * (window.first + t) - (t == window.horizon);
+}
+
+static inline Glimpse demonstrations_glimpse(const Demonstrations *shown, int state) {
+    return state % 2 ? shown->actions[state / 2].closing : shown->actions[state / 2].opening;
+}
