@@ -1,0 +1,26 @@
+#include "command.h"
+
+#pragma weak learn_cli
+#pragma weak segment_cli
+#pragma weak check_cli
+#pragma weak align_cli
+#pragma weak find_cli
+#pragma weak rename_cli
+#pragma weak graph_cli
+#pragma weak report_cli
+#pragma weak train_planner_cli
+#pragma weak plan_cli
+#pragma weak walk_cli
+#pragma weak features_cli
+#pragma weak convert_cli
+#pragma weak eval_steps_cli
+#pragma weak eval_plan_cli
+#pragma weak eval_walk_cli
+#pragma weak demo_cli
+
+const CliCommand *const cli_commands[] = {
+    &learn_cli,   &segment_cli,    &check_cli,         &align_cli,     &find_cli, &rename_cli,
+    &graph_cli,   &report_cli,     &train_planner_cli, &plan_cli,      &walk_cli, &features_cli,
+    &convert_cli, &eval_steps_cli, &eval_plan_cli,     &eval_walk_cli, &demo_cli,
+};
+const size_t cli_command_count = G_N_ELEMENTS(cli_commands);
