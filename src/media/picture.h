@@ -1,0 +1,24 @@
+/* A picture in memory, and its JPEG. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    int width, height;
+    uint8_t *rgb; /* height x width x 3, without padding */
+} Picture;
+
+/* Frees what *picture held, so it must be zeroed or own its pixels. The new one is black. */
+bool picture_alloc(Picture *picture, int width, int height, GError **error);
+void picture_clear(Picture *picture);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Picture, picture_clear)
+
+static inline size_t picture_bytes(Picture picture) {
+    return (size_t)picture.width * (size_t)picture.height * 3;
+}
+
+GBytes *picture_to_jpeg(Picture picture, GError **error);
+/* Allocates the picture at the JPEG's own size. */
+bool picture_from_jpeg(Picture *picture, GBytes *jpeg, GError **error);
