@@ -72,7 +72,8 @@ const char *scratch(const char *format, ...) {
 
 const char *scratch_file(const char *name, const char *text) {
     const char *path = scratch("%s", name);
-    assert_ok(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error));
+    assert_ok(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error));
     return path;
 }
 

@@ -1,0 +1,283 @@
+#include "formats/csv.h"
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "formats/csv_scan.h"
+#include "formats/numbers.h"
+
+#include <string.h>
+
+#define DELIMITERS ",;\t|"
+#define FORMULA_STARTS "=+-@\t\r"
+enum { MOST_COLUMNS = 16, MOST_TITLE_LINES = 100 };
+
+typedef struct {
+    int line; /* 0 when the file has none */
+    char delimiter;
+    int width;            /* cells in it */
+    int found;            /* columns that it names */
+    int twice;            /* a column that it names twice, or -1 */
+    int at[MOST_COLUMNS]; /* each column's place in a row, or -1 */
+} Header;
+
+struct CsvFile {
+    char *path;
+    const CsvColumn *columns;
+    int column_count;
+    Header header;
+    GStringChunk *texts;
+    GPtrArray *cells;            /* rows x columns */
+    GArray *lines;               /* of int */
+    bool sure_point, sure_comma; /* some number has it as its decimal mark beyond doubt */
+};
+
+void csv_file_free(CsvFile *csv) {
+    if (!csv)
+        return;
+    g_free(csv->path);
+    g_string_chunk_free(csv->texts);
+    g_ptr_array_unref(csv->cells);
+    g_array_unref(csv->lines);
+    g_free(csv);
+}
+
+static CsvFile *csv_file_new(const char *path, const CsvColumn *columns) {
+    CsvFile *csv = g_new0(CsvFile, 1);
+    csv->path = g_strdup(path);
+    csv->columns = columns;
+    while (csv->column_count < MOST_COLUMNS && columns[csv->column_count].names)
+        csv->column_count++;
+    csv->texts = g_string_chunk_new(4096);
+    csv->cells = g_ptr_array_new();
+    csv->lines = g_array_new(false, false, sizeof(int));
+    return csv;
+}
+
+/* The arguments of "%.*s" that print a column's first name. */
+#define COLUMN_NAME(csv, column)                                                                   \
+    (int)strcspn((csv)->columns[column].names, "|"), (csv)->columns[column].names
+
+/* Which of the names a heading spells, from 0, or -1. "Start_Time (s)" spells "start time". */
+static int spelling_of(const char *heading, const char *names) {
+    g_autofree char *plain = g_ascii_strdown(heading + strspn(heading, "# "), -1);
+    char *unit = strpbrk(plain, "([");
+    static const char *const seconds[] = {"s", "sec", "secs", "seconds", "mm:ss", "hh:mm:ss", NULL};
+    if (unit) {
+        *unit++ = '\0';
+        if (!g_strv_contains(seconds, g_strstrip(g_strdelimit(unit, ")]", ' '))))
+            return -1;
+    }
+    g_strstrip(g_strdelimit(plain, "_-", ' '));
+    for (int spelling = 0; *names; spelling++) {
+        size_t length = strcspn(names, "|");
+        if (length == strlen(plain) && strncmp(names, plain, length) == 0)
+            return spelling;
+        names += length + (names[length] == '|');
+    }
+    return -1;
+}
+
+static Header header_from(const CsvFile *csv, const CsvRow *row, char delimiter) {
+    Header header = {row->line, delimiter, row->count, .twice = -1};
+    for (int column = 0; column < csv->column_count; column++) {
+        int best = G_MAXINT, times = 0;
+        header.at[column] = -1;
+        for (int i = 0; i < row->count; i++) {
+            int spelling = spelling_of(row->cells[i], csv->columns[column].names);
+            times += spelling == best;
+            if (spelling >= 0 && spelling < best) {
+                best = spelling;
+                times = 1;
+                header.at[column] = i;
+            }
+        }
+        header.found += times > 0;
+        header.twice = times > 1 ? column : header.twice;
+    }
+    return header;
+}
+
+/* A required column that the header lacks, or -1. */
+static int missing_column(const CsvFile *csv, const Header *header) {
+    for (int column = 0; column < csv->column_count; column++)
+        if (!csv->columns[column].optional && (header->found == 0 || header->at[column] < 0))
+            return column;
+    return -1;
+}
+
+typedef struct {
+    CsvFile *csv;
+    char delimiter;
+} Search;
+
+/* Keeps the row that is most like a header, and stops at one that is complete. */
+static bool consider_header(const CsvRow *row, void *data, GError **error G_GNUC_UNUSED) {
+    Search *search = data;
+    Header header = header_from(search->csv, row, search->delimiter);
+    bool complete = missing_column(search->csv, &header) < 0;
+    if (complete || header.found > search->csv->header.found)
+        search->csv->header = header;
+    return !complete && row->line < MOST_TITLE_LINES;
+}
+
+static bool find_header(CsvFile *csv, const char *text, GError **error) {
+    for (const char *at = DELIMITERS; *at && missing_column(csv, &csv->header) >= 0; at++)
+        csv_scan(text, csv->path, *at, consider_header, &(Search){csv, *at}, NULL);
+    int missing = missing_column(csv, &csv->header);
+    if (missing < 0)
+        return true;
+    g_autoptr(GString) wanted = g_string_new(NULL);
+    for (int column = 0; column < csv->column_count; column++)
+        if (!csv->columns[column].optional)
+            g_string_append_printf(wanted, ",%.*s", COLUMN_NAME(csv, column));
+    return fail(error, ERROR_INPUT, "%s:%d: there is no column '%.*s'; start with the header %s",
+                csv->path, MAX(csv->header.line, 1), COLUMN_NAME(csv, missing), wanted->str + 1);
+}
+
+static bool looks_like_formula(const char *text) {
+    text += strspn(text, "'");
+    return *text && strchr(FORMULA_STARTS, *text);
+}
+
+static void note_decimal_mark(CsvFile *csv, const char *cell) {
+    bool doubtful = false;
+    double value = 0;
+    char mark = number_decimal_mark(cell, &doubtful);
+    bool *sure = mark == '.' ? &csv->sure_point : &csv->sure_comma;
+    *sure = *sure || (mark && !doubtful && number_parse(cell, &value));
+}
+
+/* A comment, or the header again, as where files were joined. */
+static bool is_remark(const CsvFile *csv, const CsvRow *row) {
+    if (row->cells[0][0] == '#' && row->count == 1)
+        return true;
+    for (int column = 0; column < csv->column_count; column++) {
+        int at = csv->header.at[column];
+        if (at >= row->count ||
+            (at >= 0 && spelling_of(row->cells[at], csv->columns[column].names) < 0))
+            return false;
+    }
+    return true;
+}
+
+static bool keep_row(const CsvRow *row, void *data, GError **error) {
+    CsvFile *csv = data;
+    if (row->line <= csv->header.line || is_remark(csv, row))
+        return true;
+    if (csv_rows(csv) == LIMIT_SEGMENTS)
+        return fail(error, ERROR_LIMIT, "%s has more than the limit of %d rows; split it",
+                    csv->path, LIMIT_SEGMENTS);
+    if (row->count > csv->header.width)
+        return fail(error, ERROR_INPUT,
+                    "%s:%d: this row has %d cells, but there are %d columns; put quotes around a "
+                    "cell that holds '%c'",
+                    csv->path, row->line, row->count, csv->header.width, csv->header.delimiter);
+    for (int column = 0; column < csv->column_count; column++) {
+        int at = csv->header.at[column];
+        const char *cell = at >= 0 && at < row->count ? row->cells[at] : "";
+        if (!*cell && !csv->columns[column].optional)
+            return fail(error, ERROR_INPUT,
+                        "%s:%d: this row has no '%.*s'; fill it in, or remove the row", csv->path,
+                        row->line, COLUMN_NAME(csv, column));
+        cell += *cell == '\'' && looks_like_formula(cell);
+        note_decimal_mark(csv, cell);
+        g_ptr_array_add(csv->cells, g_string_chunk_insert(csv->texts, cell));
+    }
+    g_array_append_val(csv->lines, row->line);
+    return true;
+}
+
+CsvFile *csv_file_read(const char *path, const CsvColumn *columns, GError **error) {
+    g_autoptr(CsvFile) csv = csv_file_new(path, columns);
+    g_autofree char *text = file_read_text(path, error);
+    if (!text || !find_header(csv, text, error))
+        return NULL;
+    if (csv->header.twice >= 0) {
+        g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
+                    "%s:%d: two columns are named '%.*s'; remove or rename one", path,
+                    csv->header.line, COLUMN_NAME(csv, csv->header.twice));
+        return NULL;
+    }
+    bool read = csv_scan(text, path, csv->header.delimiter, keep_row, csv, error);
+    return read ? g_steal_pointer(&csv) : NULL;
+}
+
+CsvFile *csv_file_read_bare(const char *path, const CsvColumn *columns, GError **error) {
+    g_autoptr(CsvFile) csv = csv_file_new(path, columns);
+    g_autofree char *text = file_read_text(path, error);
+    if (!text)
+        return NULL;
+    /* A comma may be a decimal mark, so another delimiter before any name wins. */
+    const char *other = text + strspn(text, "0123456789.,\" \r\n");
+    csv->header.delimiter = *other == ';' || *other == '\t' ? *other : ',';
+    csv->header.width = csv->column_count;
+    for (int column = 0; column < csv->column_count; column++)
+        csv->header.at[column] = column;
+    bool read = csv_scan(text, path, csv->header.delimiter, keep_row, csv, error);
+    return read ? g_steal_pointer(&csv) : NULL;
+}
+
+bool csv_file_has_columns(const char *path, const CsvColumn *columns) {
+    g_autoptr(CsvFile) csv = csv_file_new(path, columns);
+    g_autofree char *text = file_read_text(path, NULL);
+    return text && find_header(csv, text, NULL);
+}
+
+int csv_rows(const CsvFile *csv) {
+    return (int)csv->lines->len;
+}
+
+int csv_line(const CsvFile *csv, int row) {
+    return g_array_index(csv->lines, int, row);
+}
+
+const char *csv_text(const CsvFile *csv, int row, int column) {
+    return g_ptr_array_index(csv->cells, (size_t)row * csv->column_count + column);
+}
+
+static bool bad_cell(const CsvFile *csv, int row, int column, const char *fault, GError **error) {
+    return fail(error, ERROR_INPUT, "%s:%d: the %.*s '%s' %s", csv->path, csv_line(csv, row),
+                COLUMN_NAME(csv, column), csv_text(csv, row, column), fault);
+}
+
+/* 1,234 is a fraction only in a file that writes its other fractions that way. */
+static bool check_decimal_mark(const CsvFile *csv, int row, int column, GError **error) {
+    bool doubtful = false;
+    char mark = number_decimal_mark(csv_text(csv, row, column), &doubtful);
+    bool point = csv->sure_point, comma = csv->sure_comma;
+    bool fraction =
+        mark == '.' ? point || !comma : comma || (!point && csv->header.delimiter == ';');
+    return !doubtful || fraction ||
+           bad_cell(csv, row, column,
+                    "may be a fraction or have a thousands separator; use one decimal mark "
+                    "throughout, and no separators",
+                    error);
+}
+
+bool csv_number(const CsvFile *csv, int row, int column, double *value, GError **error) {
+    const char *cell = csv_text(csv, row, column);
+    if (*cell && !(number_parse(cell, value) && isfinite(*value)))
+        return bad_cell(csv, row, column, "is not a number; correct it", error);
+    return check_decimal_mark(csv, row, column, error);
+}
+
+bool csv_seconds(const CsvFile *csv, int row, int column, double *value, GError **error) {
+    const char *cell = csv_text(csv, row, column);
+    if (*cell && !(seconds_parse(cell, value) && *value >= 0 && *value <= LIMIT_SECONDS))
+        return bad_cell(csv, row, column,
+                        "is not a time in a recording; write seconds (72.5) or mm:ss (01:12.5)",
+                        error);
+    return check_decimal_mark(csv, row, column, error);
+}
+
+void csv_append_text(GString *out, const char *text) {
+    bool quoted = strpbrk(text, DELIMITERS "\"\r\n") || *text == ' ' || g_str_has_suffix(text, " ");
+    g_string_append(out, quoted ? "\"" : "");
+    g_string_append(out, looks_like_formula(text) ? "'" : "");
+    for (const char *at = text; *at; at++) {
+        if (*at == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *at);
+    }
+    g_string_append(out, quoted ? "\"" : "");
+}

@@ -1,0 +1,43 @@
+/* CSV with named columns, as people and spreadsheets save it.
+ *
+ *     enum { NAME, START };
+ *     static const CsvColumn columns[] = {{"recording|video"}, {"start", .optional = true}, {0}};
+ *     g_autoptr(CsvFile) csv = csv_file_read(path, columns, error);
+ *     for (int row = 0; row < csv_rows(csv); row++)
+ *         use(csv_text(csv, row, NAME));
+ */
+#pragma once
+
+#include "base/error.h"
+
+/* A table of them ends with a row of zeros. */
+typedef struct {
+    const char *names; /* in lower case; other spellings follow the first, after a | */
+    bool optional;     /* it may be missing, and its cells empty */
+} CsvColumn;
+
+typedef struct CsvFile CsvFile;
+
+/* Finds the header, whatever the delimiter, the order and the letter case. Titles above it, blank
+ * rows and other columns are passed over. An empty cell in a required column is an error. */
+CsvFile *csv_file_read(const char *path, const CsvColumn *columns, GError **error);
+/* A file without a header, whose columns are these in this order. */
+CsvFile *csv_file_read_bare(const char *path, const CsvColumn *columns, GError **error);
+void csv_file_free(CsvFile *csv);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvFile, csv_file_free)
+
+/* Whether the file has a header with the required columns. */
+bool csv_file_has_columns(const char *path, const CsvColumn *columns);
+
+int csv_rows(const CsvFile *csv);
+int csv_line(const CsvFile *csv, int row); /* in the file, from 1 */
+/* column indexes the table that the file was read with. An empty or missing cell is "". */
+const char *csv_text(const CsvFile *csv, int row, int column);
+/* Both take a decimal point or comma, and leave *value as it was when the cell is empty. */
+bool csv_number(const CsvFile *csv, int row, int column, double *value, GError **error);
+/* A time from 0 to LIMIT_SECONDS: 72.5, 1:12.5 or 0:01:12.5. */
+bool csv_seconds(const CsvFile *csv, int row, int column, double *value, GError **error);
+
+/* Appends a cell of text, without a delimiter. It is quoted where needed, and one that a
+ * spreadsheet would run as a formula gets an apostrophe before it, which csv_text drops again. */
+void csv_append_text(GString *out, const char *text);
