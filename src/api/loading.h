@@ -8,12 +8,15 @@
 /* For a new procedure: fills its recipe, its reducer and its recordings, with thumbnails.
  * The command lists input_settings, recipe_settings and reduce_settings. */
 bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedure, GError **error);
+/* The same for recordings that have been found already. */
+bool load_found(Call *call, GPtrArray *recordings, Procedure *procedure, GError **error);
 
 /* An existing procedure with the means to read new recordings as it read its own.
  * The command lists input_settings. */
 typedef struct {
     Procedure *procedure;
-    FeatureStore *store;
+    FeatureStore *store; /* made when first needed */
+    GHashTable *named;   /* the recordings that were read one by one, by path */
 } Reader;
 
 bool reader_open(Reader *reader, Call *call, GError **error);
@@ -23,16 +26,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
                              bool with_thumbnails, GError **error);
 
-/* One recording, given as a path or as the name of one of the procedure's own. */
-Recording *reader_recording(Reader *reader, Call *call, const char *text, GError **error);
+/* One recording, given as a path or as the name of one of the procedure's own. It has its
+ * thumbnails, is read only once, and belongs to the reader. */
+const Recording *reader_recording(Reader *reader, Call *call, const char *text, GError **error);
 
 typedef struct {
-    Recording *recording; /* a picture is a recording of one row */
-    double time;          /* the moment meant; NAN when the recording is taken whole */
+    const Recording *recording; /* the reader's; a picture is a recording of one row */
+    double time;                /* the moment meant; NAN when the recording is taken whole */
 } Observation;
 
 /* A picture, a recording, or RECORDING@SECONDS. A path that exists wins over the last reading. */
 bool reader_observe(Reader *reader, Call *call, const char *text, Observation *observation,
                     GError **error);
-void observation_clear(Observation *observation);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Observation, observation_clear)

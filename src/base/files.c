@@ -111,3 +111,18 @@ bool path_has_extension(const char *path, const char *extension) {
     size_t length = strlen(path), ending = strlen(extension);
     return length >= ending && g_ascii_strcasecmp(path + length - ending, extension) == 0;
 }
+
+char *path_relative_new(const char *path, const char *folder) {
+    g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
+    g_autofree char *whole_folder = g_canonicalize_filename(folder, NULL);
+    g_auto(GStrv) to = g_strsplit(whole_path + 1, "/", -1);
+    g_auto(GStrv) from = g_strsplit(whole_folder + 1, "/", -1);
+    size_t shared = 0;
+    while (to[shared] && from[shared] && g_str_equal(to[shared], from[shared]))
+        shared++;
+    GString *way = g_string_new("");
+    for (size_t i = shared; from[i]; i++)
+        g_string_append(way, "../");
+    g_autofree char *rest = g_strjoinv("/", to + shared);
+    return g_string_free(g_string_append(way, *rest ? rest : "."), false);
+}

@@ -20,3 +20,6 @@ bool folder_make(const char *path, GError **error);
 
 /* Whether the path ends in the extension (".csv"), in any letter case. */
 bool path_has_extension(const char *path, const char *extension);
+
+/* The way from a folder to a path, such as "../videos/a.mp4". Links are not followed. */
+char *path_relative_new(const char *path, const char *folder);

@@ -38,6 +38,13 @@ int task_graph_find(const TaskGraph *graph, const char *name) {
     return -1;
 }
 
+int task_graph_find_id(const TaskGraph *graph, int64_t id) {
+    for (int i = 0; i < task_graph_size(graph); i++)
+        if (task_graph_step(graph, i)->id == id)
+            return i;
+    return -1;
+}
+
 int task_graph_need(const TaskGraph *graph, const char *name, GError **error) {
     int index = task_graph_find(graph, name);
     if (index >= 0)
@@ -100,9 +107,8 @@ static bool read_step(TaskGraph *graph, json_t *object, GError **error) {
                     "the step name '%s' is empty, reserved or used twice; choose another, or merge "
                     "steps with `stepwise rename`",
                     name);
-    for (int i = 0; i < task_graph_size(graph); i++)
-        if (task_graph_step(graph, i)->id == id)
-            return fail(error, ERROR_INPUT, "two steps have the id %d; give each its own", (int)id);
+    if (task_graph_find_id(graph, id) >= 0)
+        return fail(error, ERROR_INPUT, "two steps have the id %d; give each its own", (int)id);
     Step *step = task_graph_step(graph, task_graph_add_step(graph, name));
     step->id = id ? (int)id : step->id;
     step->optional = optional;

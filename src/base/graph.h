@@ -37,7 +37,8 @@ static inline Step *task_graph_step(const TaskGraph *graph, int index) {
 int task_graph_add_step(TaskGraph *graph, const char *name);
 /* A step's index, or -1. */
 int task_graph_find(const TaskGraph *graph, const char *name);
-/* The same, but an unknown name is an error that suggests a near one. */
+int task_graph_find_id(const TaskGraph *graph, int64_t id);
+/* As task_graph_find, but an unknown name is an error that suggests a near one. */
 int task_graph_need(const TaskGraph *graph, const char *name, GError **error);
 
 /* size x size: [a * size + b] says that a must come before b, directly or through other steps. */

@@ -22,6 +22,11 @@ bool labelling_from_segments(Labelling *labelling, const Recording *recording, S
     return true;
 }
 
+/* As files hold them, so that segments are the same before they are saved and after. */
+static double to_milliseconds(double seconds) {
+    return round(seconds * 1000) / 1000;
+}
+
 bool labelling_to_segments(const Labelling *labelling, const Recording *recording,
                            const TaskGraph *graph, Segments *segments, GError **error) {
     for (int first = 0, end = 0; first < labelling->rows; first = end) {
@@ -31,9 +36,9 @@ bool labelling_to_segments(const Labelling *labelling, const Recording *recordin
             sum += labelling->confidence[end];
         if (step < 0)
             continue;
-        Segment segment = {recording->name, recording_time(recording, first),
-                           recording_time(recording, end), task_graph_step(graph, step)->name,
-                           sum / (end - first)};
+        Segment segment = {recording->name, to_milliseconds(recording_time(recording, first)),
+                           to_milliseconds(recording_time(recording, end)),
+                           task_graph_step(graph, step)->name, sum / (end - first)};
         if (segment.end > segment.start && !segments_add(segments, segment, error))
             return false;
     }

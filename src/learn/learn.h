@@ -9,6 +9,9 @@ void learn_list_settings(GPtrArray *tables);
 /* Puts the method's "embedding" and "segmenter" into the settings, and checks them. */
 bool learn_resolve_method(Settings *settings, GError **error);
 
+/* Whether the resolved method can learn from labels. */
+bool learn_takes_labels(const Settings *settings);
+
 /* The settings that the method uses, as procedure.json keeps them. */
 json_t *learn_settings_to_json(const Settings *settings);
 Settings *learn_settings_from_json(const json_t *object, GError **error);

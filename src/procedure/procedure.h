@@ -12,6 +12,7 @@ typedef struct {
     json_t *settings;      /* what `learn` ran with; settings_load reads it */
     json_t *recipe;        /* how features are made; NULL when it was made from labels alone */
     TaskGraph *graph;      /* the steps, and their edges */
+    bool graph_edited;     /* by the user, so that learning must not replace it */
     GArray *step_of_state; /* of int: the step (or ROW_BACKGROUND) for each state of the model */
     GPtrArray *recordings; /* of Recording, with reduced features and thumbnails */
     Segments *segments;    /* sorted; as segments.csv stands, so with the user's corrections */
@@ -29,11 +30,29 @@ bool procedure_exists(const char *folder);
 /* With PROCEDURE_UPDATE it stays locked until it is freed. */
 Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **error);
 
-/* An empty procedure that holds the folder's lock. Nothing there changes until it is saved. */
+/* An empty procedure that holds the folder's lock. Nothing there changes until it is saved.
+ * The first refuses a folder where saving would replace a file; the second accepts any. */
 Procedure *procedure_create(const char *folder, GError **error);
+Procedure *procedure_replace(const char *folder, GError **error);
 
 /* Whole or not at all. */
 bool procedure_save(Procedure *procedure, GError **error);
 
 void procedure_free(Procedure *procedure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Procedure, procedure_free)
+
+/* False when its steps are no better than chance. */
+bool procedure_reliable(const Procedure *procedure);
+
+/* Fails, saying what to do, on a procedure made from labels without learning a model. */
+bool procedure_need_model(const Procedure *procedure, GError **error);
+
+/* Gives a step another name. Onto another step's name or "background", it merges the two and
+ * retires the planner; the caller then learns the edges again, unless the user edited them. */
+bool procedure_rename(Procedure *procedure, const char *old_name, const char *new_name,
+                      bool *merged, GError **error);
+
+/* Whether one recording's rows are those that were saved, have been changed, or are of a
+ * recording that the procedure does not have. */
+typedef enum { ROWS_AS_WRITTEN, ROWS_CORRECTED, ROWS_NOT_OURS } RowsOrigin;
+RowsOrigin procedure_rows_origin(const Procedure *procedure, SegmentRun run);

@@ -1,0 +1,54 @@
+#include "command.h"
+#include "print.h"
+
+#include <stdio.h>
+
+static StwStatus run(const Invocation *invocation, StwResult **result) {
+    return stw_learn(invocation->context, invocation->arguments, invocation->output,
+                     invocation->options, result);
+}
+
+static void print_step(const json_t *step, int width, int recordings) {
+    const json_t *time = json_object_get(step, "time");
+    g_autofree char *middle =
+        g_strdup_printf("%s to %s", duration_text(number_at(time, "low_quartile")).text,
+                        duration_text(number_at(time, "high_quartile")).text);
+    printf("  ");
+    print_padded(text_at(step, "name"), width);
+    printf("  %11s  %-26s  %.0f of %d%s%s\n", duration_text(number_at(time, "median")).text, middle,
+           number_at(time, "count"), recordings,
+           json_is_true(json_object_get(step, "optional")) ? ", optional" : "",
+           json_is_true(json_object_get(step, "repeats")) ? ", repeats" : "");
+}
+
+static void print(const json_t *result, const Invocation *invocation) {
+    const json_t *steps = json_object_get(result, "steps"),
+                 *quality = json_object_get(result, "quality");
+    int width = widest(steps, "name", 4), recordings = (int)number_at(result, "recordings");
+    printf("%zu step%s in %d recordings, in their usual order:\n\n", json_array_size(steps),
+           json_array_size(steps) == 1 ? "" : "s", recordings);
+    printf("  %-*s  %11s  %-26s  %s\n", width, "step", "median", "middle half", "recordings");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        print_step(json_array_get(steps, i), width, recordings);
+    printf("\nHeld out and judged by looks alone, %.0f%% of moments get the same step (chance: "
+           "%.0f%%).\n",
+           100 * number_at(quality, "accuracy"), 100 * number_at(quality, "chance"));
+    g_autofree char *report = g_build_filename(invocation->output, "report.html", NULL);
+    printf("Report: %s\n", report);
+}
+
+const CliCommand learn_cli = {
+    .name = "learn",
+    .arguments = "INPUT... -o PROC",
+    .summary = "Find the steps that recordings share, and their order",
+    .details =
+        "An INPUT is a video, a folder of pictures, a feature table, a folder of those, or a\n"
+        "CSV list with the columns recording,file. PROC becomes a folder with segments.csv,\n"
+        "procedure.json and report.html. Learning into it again keeps what you edited there.",
+    .example = "stepwise learn recordings -o procedure --steps 4",
+    .least = 1,
+    .most = ANY_NUMBER,
+    .required_output = "PROC",
+    .run = run,
+    .print = print,
+};

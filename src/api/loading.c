@@ -1,0 +1,147 @@
+#include "api/loading.h"
+
+#include "formats/numbers.h"
+#include "learn/reduce.h"
+
+#include <string.h>
+
+typedef struct {
+    FeatureStore *store;
+    GPtrArray *recordings;
+    const Tensors *model;
+    bool with_thumbnails;
+} Loading;
+
+static bool read_full(void *data, int index, Matrix *features, GError **error) {
+    const Loading *loading = data;
+    return feature_store_read(loading->store, recordings_at(loading->recordings, index), features,
+                              error);
+}
+
+static bool read_reduced(int index, void *data, GError **error) {
+    const Loading *loading = data;
+    Recording *recording = recordings_at(loading->recordings, index);
+    g_auto(Matrix) full = {0};
+    return read_full(data, index, &full, error) &&
+           reduce_apply(loading->model, full, &recording->features, error) &&
+           (!loading->with_thumbnails ||
+            feature_store_read_thumbnails(loading->store, recording, error));
+}
+
+static bool read_all_reduced(Loading loading, Job *job, GError **error) {
+    return job_parallel(job, "Reading features", (int)loading.recordings->len, read_reduced,
+                        &loading, error);
+}
+
+bool load_found(Call *call, GPtrArray *recordings, Procedure *procedure, GError **error) {
+    g_ptr_array_unref(procedure->recordings);
+    procedure->recordings = g_ptr_array_ref(recordings);
+    g_autoptr(FeatureStore) store = feature_store_new(NULL, call->settings, call->job, error);
+    if (!store || !feature_store_prepare(store, recordings, error))
+        return false;
+    json_decref(procedure->recipe);
+    procedure->recipe = json_deep_copy(feature_store_recipe(store));
+    Loading loading = {store, recordings, procedure->model, true};
+    FeatureSource source = {(int)recordings->len, read_full, &loading};
+    return reduce_fit(procedure->model, source, call->settings, call->job, error) &&
+           read_all_reduced(loading, call->job, error);
+}
+
+bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedure,
+                       GError **error) {
+    g_autoptr(GPtrArray) recordings = recordings_find(inputs, call->settings, call->job, error);
+    return recordings && load_found(call, recordings, procedure, error);
+}
+
+bool reader_open(Reader *reader, Call *call, GError **error) {
+    reader->procedure = procedure_open(call->procedure, PROCEDURE_READ, error);
+    return reader->procedure != NULL;
+}
+
+void reader_clear(Reader *reader) {
+    g_clear_pointer(&reader->store, feature_store_free);
+    g_clear_pointer(&reader->procedure, procedure_free);
+    g_clear_pointer(&reader->named, g_hash_table_unref);
+}
+
+GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
+                             bool with_thumbnails, GError **error) {
+    const Procedure *procedure = reader->procedure;
+    if (!procedure->recipe) {
+        g_set_error(error, STEPWISE_ERROR, ERROR_USAGE,
+                    "%s was made from labels alone, so it cannot read %s; make it again with its "
+                    "recordings, or plan with --from-step and --to-step",
+                    procedure->folder, inputs[0]);
+        return NULL;
+    }
+    if (!reader->store)
+        reader->store = feature_store_new(procedure->recipe, call->settings, call->job, error);
+    g_autoptr(GPtrArray) recordings =
+        reader->store ? recordings_find(inputs, call->settings, call->job, error) : NULL;
+    Loading loading = {reader->store, recordings, procedure->model, with_thumbnails};
+    if (recordings && feature_store_prepare(reader->store, recordings, error) &&
+        read_all_reduced(loading, call->job, error))
+        return g_steal_pointer(&recordings);
+    return NULL;
+}
+
+static bool names_something(const Reader *reader, const char *text) {
+    return g_file_test(text, G_FILE_TEST_EXISTS) ||
+           recordings_index(reader->procedure->recordings, text) >= 0;
+}
+
+static bool not_found(const Reader *reader, const char *text, GError **error) {
+    const GPtrArray *own = reader->procedure->recordings;
+    g_autofree const char **names = g_new0(const char *, own->len + 1);
+    for (int i = 0; i < (int)own->len; i++)
+        names[i] = recordings_at(own, i)->name;
+    g_autofree char *suggestion = suggestion_new(text, names, own->len);
+    return fail(error, ERROR_IO, "%s is neither a file nor a recording of %s%s; check the path",
+                text, reader->procedure->folder, suggestion);
+}
+
+const Recording *reader_recording(Reader *reader, Call *call, const char *text, GError **error) {
+    if (!names_something(reader, text) && !not_found(reader, text, error))
+        return NULL;
+    const GPtrArray *own = reader->procedure->recordings;
+    if (!g_file_test(text, G_FILE_TEST_EXISTS))
+        return recordings_at(own, recordings_index(own, text));
+    if (!reader->named)
+        reader->named =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)recording_free);
+    if (g_hash_table_contains(reader->named, text))
+        return g_hash_table_lookup(reader->named, text);
+    g_autoptr(GPtrArray) found =
+        reader_recordings(reader, call, (const char *[]){text, NULL}, true, error);
+    if (!found)
+        return NULL;
+    if (found->len != 1) {
+        g_set_error(error, STEPWISE_ERROR, ERROR_USAGE, "%s holds %u recordings; name one of them",
+                    text, found->len);
+        return NULL;
+    }
+    Recording *recording = g_ptr_array_steal_index(found, 0);
+    g_hash_table_insert(reader->named, g_strdup(text), recording);
+    return recording;
+}
+
+bool reader_observe(Reader *reader, Call *call, const char *text, Observation *observation,
+                    GError **error) {
+    const char *at = names_something(reader, text) ? NULL : strrchr(text, '@');
+    double time = NAN;
+    if (at && !seconds_parse(at + 1, &time))
+        return fail(error, ERROR_USAGE,
+                    "%s is no file, and '%s' is no time; write a moment as RECORDING@12.5", text,
+                    at + 1);
+    g_autofree char *name = g_strndup(text, at ? (size_t)(at - text) : strlen(text));
+    const Recording *recording = reader_recording(reader, call, name, error);
+    if (!recording)
+        return false;
+    double sample = 1 / recording->rate;
+    if (time < recording->start - sample || time > recording->end + sample)
+        return fail(error, ERROR_USAGE,
+                    "%s: the recording runs from %g s to %g s; name a moment in it", text,
+                    recording->start, recording->end);
+    *observation = (Observation){recording, time};
+    return true;
+}

@@ -1,0 +1,241 @@
+#include "learn/learn.h"
+
+#include "base/limits.h"
+#include "learn/assess.h"
+#include "learn/embedding.h"
+#include "learn/reduce.h"
+#include "learn/step_count.h"
+
+#pragma weak hmm_segmenter
+#pragma weak graphcut_segmenter
+#pragma weak kmeans_segmenter
+#pragma weak subset_segmenter
+#pragma weak asot_segmenter
+#pragma weak equal_segmenter
+#pragma weak random_segmenter
+#pragma weak embedding_list_settings
+
+static const Segmenter *const SEGMENTERS[] = {
+    &hmm_segmenter,  &graphcut_segmenter, &kmeans_segmenter, &subset_segmenter,
+    &asot_segmenter, &equal_segmenter,    &random_segmenter,
+};
+
+static const struct {
+    const char *name, *embedding, *segmenter;
+} METHODS[] = {
+    {"default", "none", "hmm"}, {"hmm", "none", "hmm"},     {"opel", "opel", "graphcut"},
+    {"tcc", "tcc", "graphcut"}, {"lav", "lav", "graphcut"}, {"cnc", "cnc", "graphcut"},
+    {"asot", "none", "asot"},   {"equal", "none", "equal"}, {"random", "none", "random"},
+};
+
+static const Setting method_settings[] = {
+    {"steps", SETTING_INT, NULL, "K", "How many steps to find; chosen from the data if not given",
+     1, LIMIT_STEPS},
+    {"method", SETTING_TEXT, "default", "NAME",
+     "default, hmm, opel, tcc, lav, cnc, asot, equal or random"},
+    {"embedding", SETTING_TEXT, NULL, "NAME",
+     "In place of the method's: none, opel, tcc, lav, cnc, or a sum such as ot+tcc"},
+    {"segmenter", SETTING_TEXT, NULL, "NAME",
+     "In place of the method's: hmm, graphcut, kmeans, subset, asot, equal or random"},
+    {"seed", SETTING_INT, "0", "N", "Seed of the random numbers", 0, G_MAXINT},
+    {0},
+};
+
+static void list_settings(GPtrArray *tables, bool with_embedding, const Segmenter *only) {
+    g_ptr_array_add(tables, (Setting *)method_settings);
+    g_ptr_array_add(tables, (Setting *)reduce_settings);
+    if (with_embedding && embedding_list_settings)
+        embedding_list_settings(tables);
+    for (size_t i = 0; i < G_N_ELEMENTS(SEGMENTERS); i++)
+        if (SEGMENTERS[i] && (!only || only == SEGMENTERS[i]))
+            g_ptr_array_add(tables, (Setting *)SEGMENTERS[i]->settings);
+}
+
+void learn_list_settings(GPtrArray *tables) {
+    list_settings(tables, true, NULL);
+}
+
+static const Segmenter *segmenter_of(const Settings *settings) {
+    for (size_t i = 0; i < G_N_ELEMENTS(SEGMENTERS); i++)
+        if (SEGMENTERS[i] &&
+            g_strcmp0(SEGMENTERS[i]->name, settings_text(settings, "segmenter")) == 0)
+            return SEGMENTERS[i];
+    return NULL;
+}
+
+static bool has_embedding(const Settings *settings) {
+    return g_strcmp0(settings_text(settings, "embedding"), "none") != 0;
+}
+
+static bool unknown_name(const Settings *settings, const char *kind, GError **error) {
+    return fail(error, ERROR_USAGE, "there is no %s '%s'; `stepwise learn --help` lists them", kind,
+                settings_text(settings, kind));
+}
+
+bool learn_resolve_method(Settings *settings, GError **error) {
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(METHODS) &&
+           !g_str_equal(METHODS[i].name, settings_text(settings, "method")))
+        i++;
+    if (i == G_N_ELEMENTS(METHODS))
+        return unknown_name(settings, "method", error);
+    if (!settings_given(settings, "embedding"))
+        settings_put(settings, "embedding", METHODS[i].embedding);
+    if (!settings_given(settings, "segmenter"))
+        settings_put(settings, "segmenter", METHODS[i].segmenter);
+    if (!segmenter_of(settings))
+        return unknown_name(settings, "segmenter", error);
+    return !has_embedding(settings) ||
+           embedding_check_name(settings_text(settings, "embedding"), error);
+}
+
+bool learn_takes_labels(const Settings *settings) {
+    return segmenter_of(settings)->takes_labels;
+}
+
+json_t *learn_settings_to_json(const Settings *settings) {
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    list_settings(tables, has_embedding(settings), segmenter_of(settings));
+    json_t *object = json_object();
+    for (guint i = 0; i < tables->len; i++)
+        settings_save(settings, tables->pdata[i], object);
+    return object;
+}
+
+Settings *learn_settings_from_json(const json_t *object, GError **error) {
+    g_autoptr(Settings) settings = settings_load(object);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    learn_list_settings(tables);
+    bool valid = true;
+    for (guint i = 0; i < tables->len && valid; i++)
+        valid = settings_declare(settings, tables->pdata[i], error);
+    if (valid && learn_resolve_method(settings, error))
+        return g_steal_pointer(&settings);
+    g_prefix_error(error, "in the settings of procedure.json, ");
+    return NULL;
+}
+
+void learned_clear(Learned *learned) {
+    for (int i = 0; i < learned->count; i++)
+        labelling_clear(&learned->labellings[i]);
+    g_free(learned->labellings);
+    json_decref(learned->quality);
+    *learned = (Learned){0};
+}
+
+static bool allocate_labellings(Learned *learned, const SegmentProblem *problem, GError **error) {
+    learned->labellings = alloc_new(Labelling, problem->count, error);
+    if (!learned->labellings)
+        return false;
+    learned->count = problem->count;
+    for (int i = 0; i < problem->count; i++)
+        if (!labelling_alloc(&learned->labellings[i], problem->features[i].rows, error))
+            return false;
+    return true;
+}
+
+typedef struct {
+    const SegmentProblem *problem;
+    const Tensors *model;
+    Matrix *embedded;
+} Embedding;
+
+static bool embed_one(int index, void *data, GError **error) {
+    const Embedding *work = data;
+    return embedding_apply(work->model, work->problem->settings, work->problem->features[index],
+                           &work->embedded[index], error);
+}
+
+static bool fit_method(SegmentProblem problem, Tensors *model, Labelling *labellings,
+                       GError **error) {
+    const Segmenter *segmenter = segmenter_of(problem.settings);
+    if (!has_embedding(problem.settings))
+        return segmenter->fit(&problem, model, labellings, error);
+    EmbeddingProblem training = {settings_text(problem.settings, "embedding"),
+                                 problem.count,
+                                 problem.features,
+                                 problem.states,
+                                 problem.settings,
+                                 problem.job};
+    g_autofree Matrix *embedded = alloc_new(Matrix, problem.count, error);
+    Embedding work = {&problem, model, embedded};
+    bool done = embedded && embedding_fit(&training, model, error) &&
+                job_parallel(problem.job, "Embedding", problem.count, embed_one, &work, error);
+    problem.features = embedded;
+    done = done && segmenter->fit(&problem, model, labellings, error);
+    for (int i = 0; embedded && i < problem.count; i++)
+        matrix_clear(&embedded[i]);
+    return done;
+}
+
+bool learn_steps(const GPtrArray *recordings, const Labelling *known, int named_states,
+                 const Settings *settings, Job *job, Tensors *model, Learned *learned,
+                 GError **error) {
+    int count = (int)recordings->len;
+    g_autofree Matrix *features = alloc_new(Matrix, count, error);
+    g_autofree const char **names = features ? alloc_new(const char *, count, error) : NULL;
+    if (!names)
+        return false;
+    for (int i = 0; i < count; i++) {
+        features[i] = recordings_at(recordings, i)->features;
+        names[i] = recordings_at(recordings, i)->name;
+    }
+    SegmentProblem problem = {
+        count, features, recordings_at(recordings, 0)->rate, named_states, known, settings, job};
+    g_autoptr(json_t) choice = NULL;
+    learned->states = settings_int(settings, "steps");
+    if (!learned->states && !step_count_choose(&problem, &learned->states, &choice, error))
+        return false;
+    problem.states = learned->states;
+    if (!allocate_labellings(learned, &problem, error) ||
+        !fit_method(problem, model, learned->labellings, error))
+        return false;
+    learned->quality = assess_steps(&problem, learned->labellings, names, error);
+    if (learned->quality && choice)
+        json_object_set(learned->quality, "step_count", choice);
+    return learned->quality != NULL;
+}
+
+bool learn_embed(const Tensors *model, const Settings *settings, Matrix reduced, Matrix *embedded,
+                 GError **error) {
+    return has_embedding(settings) ? embedding_apply(model, settings, reduced, embedded, error)
+                                   : matrix_copy(embedded, reduced, error);
+}
+
+bool learn_apply(const Tensors *model, const Settings *settings, int states, Matrix reduced,
+                 Labelling *labelling, GError **error) {
+    g_auto(Matrix) embedded = {0};
+    if (!learn_embed(model, settings, reduced, &embedded, error) ||
+        !labelling_alloc(labelling, reduced.rows, error) ||
+        !segmenter_of(settings)->apply(model, settings, states, embedded, labelling, error))
+        return false;
+    for (int row = 0; row < labelling->rows; row++)
+        if (labelling->step[row] >= states)
+            return fail(error, ERROR_INPUT,
+                        "the stored model has more states than procedure.json lists; restore the "
+                        "procedure from a copy, or learn it again");
+    return true;
+}
+
+static int compare_times(const void *a, const void *b, void *times) {
+    int first = *(const int *)a, second = *(const int *)b;
+    const double *time = times;
+    return time[first] != time[second] ? (time[first] < time[second] ? -1 : 1) : first - second;
+}
+
+void states_by_mean_time(const Labelling *labellings, int count, int states, int *order) {
+    double time[LIMIT_STEPS] = {0}, rows[LIMIT_STEPS] = {0};
+    for (const Labelling *each = labellings; each < labellings + count; each++) {
+        for (int row = 0; row < each->rows; row++) {
+            if (each->step[row] >= 0) {
+                time[each->step[row]] += (row + 1.0) / each->rows;
+                rows[each->step[row]]++;
+            }
+        }
+    }
+    for (int state = 0; state < states; state++) {
+        order[state] = state;
+        time[state] = rows[state] > 0 ? time[state] / rows[state] : INFINITY;
+    }
+    qsort_r(order, states, sizeof *order, compare_times, time);
+}

@@ -1,0 +1,7 @@
+/* Order statistics. */
+#pragma once
+
+void sort_doubles(double *values, int count);
+
+/* Of sorted values, interpolated as NumPy does; share is from 0 to 1. NAN when there are none. */
+double quantile_of_sorted(const double *sorted, int count, double share);

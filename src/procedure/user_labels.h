@@ -1,0 +1,20 @@
+/* What the user has said about the recordings that are about to be learned from. */
+#pragma once
+
+#include "base/job.h"
+#include "procedure/procedure.h"
+
+typedef struct {
+    Segments *rows;   /* the user's word, sorted */
+    TaskGraph *steps; /* the steps that those rows name */
+    int count;
+    Labelling *known; /* for each recording; NULL when there are no rows */
+    int expected;     /* how many steps the labels imply, or 0 when there may be others */
+} UserLabels;
+
+/* Takes the user's word from a labels file and from the procedure that is being replaced; either
+ * may be NULL. Where both speak of a recording, the file wins. */
+bool user_labels_gather(UserLabels *labels, const char *path, const Procedure *previous,
+                        const GPtrArray *recordings, Job *job, GError **error);
+void user_labels_clear(UserLabels *labels);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserLabels, user_labels_clear)
