@@ -6,7 +6,6 @@
 #include "learn/reduce.h"
 #include "learn/step_count.h"
 
-#pragma weak hmm_segmenter
 #pragma weak graphcut_segmenter
 #pragma weak kmeans_segmenter
 #pragma weak subset_segmenter
