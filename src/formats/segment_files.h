@@ -5,6 +5,9 @@
 #include "base/recording.h"
 #include "base/settings.h"
 
+/* The choices of a "format" setting. */
+#define SEGMENT_FORMATS "csv|json|vtt|elan|label-studio|mstcn|egoprocel|crosstask"
+
 typedef struct {
     const char *format; /* NULL: by the extension, or by what the folder holds */
     double rate;        /* frames a second, for formats that count frames; 0 when not known */
