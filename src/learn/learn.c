@@ -6,14 +6,6 @@
 #include "learn/reduce.h"
 #include "learn/step_count.h"
 
-#pragma weak graphcut_segmenter
-#pragma weak kmeans_segmenter
-#pragma weak subset_segmenter
-#pragma weak asot_segmenter
-#pragma weak equal_segmenter
-#pragma weak random_segmenter
-#pragma weak embedding_list_settings
-
 static const Segmenter *const SEGMENTERS[] = {
     &hmm_segmenter,  &graphcut_segmenter, &kmeans_segmenter, &subset_segmenter,
     &asot_segmenter, &equal_segmenter,    &random_segmenter,
@@ -43,10 +35,10 @@ static const Setting method_settings[] = {
 static void list_settings(GPtrArray *tables, bool with_embedding, const Segmenter *only) {
     g_ptr_array_add(tables, (Setting *)method_settings);
     g_ptr_array_add(tables, (Setting *)reduce_settings);
-    if (with_embedding && embedding_list_settings)
+    if (with_embedding)
         embedding_list_settings(tables);
     for (size_t i = 0; i < G_N_ELEMENTS(SEGMENTERS); i++)
-        if (SEGMENTERS[i] && (!only || only == SEGMENTERS[i]))
+        if (!only || only == SEGMENTERS[i])
             g_ptr_array_add(tables, (Setting *)SEGMENTERS[i]->settings);
 }
 
@@ -56,8 +48,7 @@ void learn_list_settings(GPtrArray *tables) {
 
 static const Segmenter *segmenter_of(const Settings *settings) {
     for (size_t i = 0; i < G_N_ELEMENTS(SEGMENTERS); i++)
-        if (SEGMENTERS[i] &&
-            g_strcmp0(SEGMENTERS[i]->name, settings_text(settings, "segmenter")) == 0)
+        if (g_strcmp0(SEGMENTERS[i]->name, settings_text(settings, "segmenter")) == 0)
             return SEGMENTERS[i];
     return NULL;
 }
