@@ -11,7 +11,6 @@
 #pragma weak train_planner_cli
 #pragma weak plan_cli
 #pragma weak walk_cli
-#pragma weak features_cli
 #pragma weak convert_cli
 #pragma weak eval_steps_cli
 #pragma weak eval_plan_cli

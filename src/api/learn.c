@@ -4,9 +4,6 @@
 #include "procedure/steps.h"
 #include "review/time_study.h"
 
-#pragma weak input_settings
-#pragma weak recipe_settings
-
 static const Setting learn_settings[] = {
     {"labels", SETTING_PATH, NULL, "FILE",
      "Your labels or corrections, for some recordings or all"},

@@ -77,7 +77,7 @@ GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inpu
     if (!reader->store)
         reader->store = feature_store_new(procedure->recipe, call->settings, call->job, error);
     g_autoptr(GPtrArray) recordings =
-        reader->store ? recordings_find(inputs, call->settings, call->job, error) : NULL;
+        reader->store ? feature_store_find(reader->store, inputs, error) : NULL;
     Loading loading = {reader->store, recordings, procedure->model, with_thumbnails};
     if (recordings && feature_store_prepare(reader->store, recordings, error) &&
         read_all_reduced(loading, call->job, error))

@@ -2,9 +2,6 @@
 #include "formats/segment_files.h"
 #include "procedure/steps.h"
 
-#pragma weak input_settings
-#pragma weak recipe_settings
-
 static const Setting segment_settings[] = {
     {"output", SETTING_PATH, NULL, "FILE",
      "Where to write the segments; standard output if not given"},

@@ -29,8 +29,12 @@ static const BackboneKind *kind_of(const char *name) {
     return dinov2_backbone();
 }
 
+bool backbone_is_built_in(const char *name) {
+    return strcmp(kind_of(name)->name, name) == 0;
+}
+
 static bool check_name(const char *name, GError **error) {
-    if (strcmp(kind_of(name)->name, name) == 0 || g_file_test(name, G_FILE_TEST_IS_DIR))
+    if (backbone_is_built_in(name) || g_file_test(name, G_FILE_TEST_IS_DIR))
         return true;
     const char *names[G_N_ELEMENTS(kinds) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)

@@ -30,6 +30,7 @@ typedef struct {
 
 /* A name is a backbone's own, or a folder that holds a DINOv2 model. */
 
+bool backbone_is_built_in(const char *name);
 /* Changes whenever the weights or our arithmetic do. It downloads nothing. */
 char *backbone_checksum_new(const char *name, GError **error);
 /* The size to use for pictures of that width / height. */

@@ -23,11 +23,16 @@ FeatureStore *feature_store_new(const json_t *recipe, const Settings *settings, 
 void feature_store_free(FeatureStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FeatureStore, feature_store_free)
 
+/* As recordings_find, but a data set's camera is the recipe's unless the settings name another. */
+GPtrArray *feature_store_find(const FeatureStore *store, const char *const *inputs, GError **error);
+
 /* Samples what the cache lacks, checks the tables, and sets each recording's times and rates.
  * Unreadable recordings make one error that lists them; with "skip-bad" they are removed. */
 bool feature_store_prepare(FeatureStore *store, GPtrArray *recordings, GError **error);
 
 const json_t *feature_store_recipe(const FeatureStore *store);
+/* The rows that this store has made itself, and not found in the cache. */
+int64_t feature_store_sampled(const FeatureStore *store);
 
 /* Both take a prepared recording, and may be called from several threads. */
 bool feature_store_read(FeatureStore *store, const Recording *recording, Matrix *features,

@@ -1,4 +1,4 @@
-/* A picture in memory, and its JPEG. */
+/* A picture in memory, and in a file's bytes. */
 #pragma once
 
 #include "base/error.h"
@@ -20,5 +20,6 @@ static inline size_t picture_bytes(Picture picture) {
 }
 
 GBytes *picture_to_jpeg(Picture picture, GError **error);
-/* Allocates the picture at the JPEG's own size. */
+GBytes *picture_to_png(Picture picture, GError **error);
+/* An allocated picture is filled at its size; a zeroed one is allocated at the JPEG's own. */
 bool picture_from_jpeg(Picture *picture, GBytes *jpeg, GError **error);

@@ -10,6 +10,9 @@
 #include "base/job.h"
 #include "media/picture.h"
 
+/* Times that differ by less than this are the same. */
+#define VIDEO_TIME_ERROR 1e-6
+
 /* In pixels of the shown picture. All zeros is the whole picture. */
 typedef struct {
     int x, y, width, height;
@@ -24,12 +27,15 @@ typedef struct {
     Job *job;            /* can cancel a long move */
 } VideoOptions;
 
+static inline double video_picture_rate(VideoOptions options) {
+    return options.picture_rate > 0 ? options.picture_rate : 1;
+}
+
 typedef struct {
     int width, height;             /* as shown, after the crop */
     double frame_rate;             /* as the header claims */
     const char *container, *codec; /* FFmpeg's names; static */
     const char *pixel_format;      /* likewise */
-    bool seekable;                 /* whether a late frame is reached without reading the rest */
 } VideoInfo;
 
 typedef struct {
@@ -68,6 +74,7 @@ typedef struct {
     double end;        /* of the last frame */
     double frame_rate; /* on average */
     bool truncated;    /* the file stops before its header says */
+    bool seekable;     /* a late frame is reached without reading all before it */
 } VideoExtent;
 
 /* Reads the file without decoding it. */
@@ -76,3 +83,6 @@ bool video_extent(const char *path, VideoOptions options, VideoExtent *extent, G
 /* The times (double) of the frames that begin from start up to end, in order. */
 GArray *video_frame_times(const char *path, VideoOptions options, double start, double end,
                           GError **error);
+
+/* Whether a file's content is a video, for one whose name does not say. */
+bool video_recognise(const char *path);

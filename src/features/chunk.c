@@ -1,0 +1,173 @@
+#include "features/chunk.h"
+
+#include "nn/safetensors.h"
+
+enum {
+    /* One row in this many gets a thumbnail, which fits this box. */
+    THUMBNAIL_ROWS = 2,
+    THUMBNAIL_WIDTH = 224,
+    THUMBNAIL_HEIGHT = 168,
+    CHUNK_THUMBNAILS = CHUNK_ROWS / THUMBNAIL_ROWS,
+};
+
+struct ChunkMaker {
+    Stretch stretch;
+    Job *job;
+    BackboneStream *stream;
+    int columns;
+    Video *video;
+    int row; /* the last one drawn, which `picture` holds */
+    Picture picture, previous, thumbnail;
+    bool met_damage;
+};
+
+int stretch_rows(Stretch stretch) {
+    const Recording *recording = stretch.recording;
+    return (int)sample_count(recording->end - recording->start, recording->rate);
+}
+
+int stretch_thumbnails(Stretch stretch) {
+    return (stretch_rows(stretch) + THUMBNAIL_ROWS - 1) / THUMBNAIL_ROWS;
+}
+
+int chunk_rows(Stretch stretch, int chunk) {
+    return MIN(CHUNK_ROWS, stretch_rows(stretch) - chunk * CHUNK_ROWS);
+}
+
+/* The middle of the row's time. */
+static double sample_time(const Recording *recording, int row) {
+    double time = recording->start + (row + 0.5) / recording->rate;
+    return row == 0 ? fmin(time, (recording->start + recording->end) / 2) : time;
+}
+
+Hash chunk_key(Stretch stretch, int chunk) {
+    const Recording *recording = stretch.recording;
+    return hash_of("chunk %s %s %" PRIx64 " %" PRIx64 " %d %d", stretch.survey->content.text,
+                   recipe_hash(stretch.recipe).text, double_bits(sample_time(recording, 0)),
+                   double_bits(recording->rate), chunk, chunk_rows(stretch, chunk));
+}
+
+ChunkMaker *chunk_maker_new(Stretch stretch, const Backbone *backbone, Job *job, GError **error) {
+    g_autoptr(ChunkMaker) maker = g_new(ChunkMaker, 1);
+    *maker = (ChunkMaker){stretch, job, backbone_stream_new(backbone, error),
+                          backbone_columns(backbone)};
+    FrameSize size = stretch.recipe->options.size;
+    bool made = maker->stream && picture_alloc(&maker->picture, size.width, size.height, error) &&
+                picture_alloc(&maker->previous, size.width, size.height, error);
+    return made ? g_steal_pointer(&maker) : NULL;
+}
+
+void chunk_maker_free(ChunkMaker *maker) {
+    if (!maker)
+        return;
+    backbone_stream_free(maker->stream);
+    video_free(maker->video);
+    picture_clear(&maker->picture);
+    picture_clear(&maker->previous);
+    picture_clear(&maker->thumbnail);
+    g_free(maker);
+}
+
+static bool open_video(ChunkMaker *maker, GError **error) {
+    Stretch stretch = maker->stretch;
+    VideoOptions options = {stretch.recipe->crop, stretch.survey->extent.frame_rate, maker->job};
+    video_free(maker->video);
+    maker->row = -1;
+    maker->video = video_open(stretch.recording->path, options, error);
+    return maker->video && video_picture_alloc(maker->video, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT,
+                                               &maker->thumbnail, error);
+}
+
+static bool draw(ChunkMaker *maker, int row, GError **error) {
+    Picture spare = maker->previous;
+    maker->previous = maker->picture;
+    maker->picture = spare;
+    maker->row = row;
+    return job_progress(maker->job, NULL, 0, 0, error) &&
+           video_advance(maker->video, sample_time(maker->stretch.recording, row), error) &&
+           video_picture(maker->video, maker->picture, error);
+}
+
+/* Leaves the maker as if it had just drawn the row before. */
+static bool arrive(ChunkMaker *maker, int row, GError **error) {
+    if (maker->video && maker->row == row - 1)
+        return true;
+    return open_video(maker, error) && (row == 0 || draw(maker, row - 1, error));
+}
+
+static bool add_thumbnail(ChunkMaker *maker, GPtrArray *jpegs, GError **error) {
+    GBytes *jpeg = video_picture(maker->video, maker->thumbnail, error)
+                       ? picture_to_jpeg(maker->thumbnail, error)
+                       : NULL;
+    if (jpeg)
+        g_ptr_array_add(jpegs, jpeg);
+    return jpeg != NULL;
+}
+
+typedef struct {
+    char text[32];
+} TensorName;
+
+static TensorName thumbnail_name(int index) {
+    TensorName name;
+    g_snprintf(name.text, sizeof name.text, "thumbnail.%d", index);
+    return name;
+}
+
+static GBytes *encode(Matrix rows, const GPtrArray *jpegs, GError **error) {
+    StoredTensor tensors[1 + CHUNK_THUMBNAILS] = {stored_matrix("rows", rows)};
+    TensorName names[CHUNK_THUMBNAILS];
+    for (int i = 0; i < (int)jpegs->len; i++) {
+        size_t size = 0;
+        const void *bytes = g_bytes_get_data(jpegs->pdata[i], &size);
+        names[i] = thumbnail_name(i);
+        tensors[1 + i] = (StoredTensor){names[i].text, "U8", 1, {(int64_t)size}, bytes, size};
+    }
+    return safetensors_encode(tensors, 1 + (int)jpegs->len, error);
+}
+
+GBytes *chunk_make(ChunkMaker *maker, int chunk, GError **error) {
+    int first = chunk * CHUNK_ROWS;
+    g_auto(Matrix) rows = {0};
+    g_autoptr(GPtrArray) jpegs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    if (!matrix_alloc(&rows, chunk_rows(maker->stretch, chunk), maker->columns, error) ||
+        !arrive(maker, first, error))
+        return NULL;
+    for (int i = 0; i < rows.rows; i++) {
+        if (!draw(maker, first + i, error) ||
+            (i % THUMBNAIL_ROWS == 0 && !add_thumbnail(maker, jpegs, error)))
+            return NULL;
+        BackboneFrame frame = {.pixels = maker->picture.rgb,
+                               .previous = first + i > 0 ? maker->previous.rgb : NULL,
+                               .restart = i == 0};
+        backbone_stream_next(maker->stream, frame, matrix_row(rows, i));
+    }
+    maker->met_damage |= video_damaged(maker->video);
+    if (!survey_check_current(maker->stretch.survey, maker->stretch.recording->path, error))
+        return NULL;
+    return encode(rows, jpegs, error);
+}
+
+bool chunk_maker_met_damage(const ChunkMaker *maker) {
+    return maker->met_damage;
+}
+
+bool chunk_read_rows(GBytes *bytes, Matrix *rows, GError **error) {
+    g_autoptr(Safetensors) file = safetensors_parse(bytes, "the cache", error);
+    return file && safetensors_read(file, "rows", rows, error);
+}
+
+bool chunk_read_thumbnails(GBytes *bytes, Stretch stretch, int chunk, int stride,
+                           GArray *thumbnails, GError **error) {
+    g_autoptr(Safetensors) file = safetensors_parse(bytes, "the cache", error);
+    for (int i = 0; file && i < CHUNK_THUMBNAILS; i++) {
+        int number = chunk * CHUNK_THUMBNAILS + i;
+        const StoredTensor *jpeg = safetensors_find(file, thumbnail_name(i).text);
+        if (!jpeg || number % stride != 0)
+            continue;
+        Thumbnail thumbnail = {sample_time(stretch.recording, number * THUMBNAIL_ROWS),
+                               g_bytes_new(jpeg->bytes, jpeg->size)};
+        g_array_append_val(thumbnails, thumbnail);
+    }
+    return file != NULL;
+}

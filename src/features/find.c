@@ -1,0 +1,92 @@
+/* From the inputs that a user names to recordings. */
+#include "features/found.h"
+#include "features/store.h"
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "formats/csv.h"
+#include "formats/text_table.h"
+#include "media/listing.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+/* A shell's * brings a README or the labels along with the recordings. */
+static bool is_other_text(const char *path) {
+    static const CsvColumn labels[] = {{"start"}, {"end"}, {0}};
+    return !path_has_extension(path, ".npy") && file_is_text(path) &&
+           (!text_table_recognise(path) || csv_file_has_columns(path, labels));
+}
+
+static bool add_input(const char *input, GArray *found, Job *job, GError **error) {
+    struct stat status;
+    if (stat(input, &status) != 0)
+        return fail(error, ERROR_IO, "%s: %s; check the path", input, g_strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return folder_search(input, found, job, error);
+    RecordingKind kind = found_kind(input);
+    if (kind == RECORDING_TABLE && !path_has_extension(input, ".npy") && list_recognise(input))
+        return list_read(input, found, error);
+    if (kind != RECORDING_TABLE || !is_other_text(input))
+        found_add(found, recording_new(NULL, input, kind), 1);
+    return true;
+}
+
+static char *complaint_new(const char *input) {
+    if (g_file_test(input, G_FILE_TEST_IS_DIR))
+        return g_strdup_printf("%s holds no recordings (videos, folders of pictures, .npy files or "
+                               "tables of numbers)",
+                               input);
+    return g_strdup_printf("%s is no recording (it is text, but neither rows of numbers nor a list "
+                           "with the columns recording,file)",
+                           input);
+}
+
+static bool add_inputs(const char *const *inputs, GArray *found, Job *job, GError **error) {
+    g_autoptr(GPtrArray) complaints = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *input = inputs; *input; input++) {
+        guint before = found->len;
+        if (!add_input(*input, found, job, error))
+            return false;
+        if (found->len == before)
+            g_ptr_array_add(complaints, complaint_new(*input));
+    }
+    if (found->len == 0)
+        return fail(error, ERROR_INPUT, "%s; name a recording, a folder of them, or a list",
+                    complaints->len ? (char *)complaints->pdata[0] : "there is no input");
+    for (guint i = 0; i < complaints->len; i++)
+        job_warn(job, "%s; passing over it", (char *)complaints->pdata[i]);
+    return found->len <= LIMIT_RECORDINGS ||
+           fail(error, ERROR_LIMIT, "%u recordings are over the limit of %d; name fewer of them",
+                found->len, LIMIT_RECORDINGS);
+}
+
+static void drop_repeats(GArray *found, Job *job) {
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < found->len; i++) {
+        const Found *one = found_at(found, i);
+        if (one->recording->name)
+            continue;
+        if (!g_hash_table_contains(places, one->place)) {
+            g_hash_table_add(places, one->place);
+            continue;
+        }
+        job_warn(job, "%s is given twice; using it once", one->recording->path);
+        g_array_remove_index(found, i--);
+    }
+}
+
+GPtrArray *recordings_find(const char *const *inputs, const Settings *settings, Job *job,
+                           GError **error) {
+    g_autoptr(GArray) found = found_new();
+    if (!add_inputs(inputs, found, job, error))
+        return NULL;
+    drop_repeats(found, job);
+    if (!lerobot_choose_camera(found, settings_text(settings, "camera"), job, error) ||
+        !found_name_all(found, error))
+        return NULL;
+    GPtrArray *recordings = recordings_new();
+    for (guint i = 0; i < found->len; i++)
+        g_ptr_array_add(recordings, g_steal_pointer(&found_at(found, i)->recording));
+    return recordings;
+}

@@ -1,0 +1,132 @@
+/* Which of the things in a folder are recordings. */
+#include "features/found.h"
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "formats/csv.h"
+#include "formats/text_table.h"
+#include "media/listing.h"
+#include "media/video.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    GArray *found;
+    GHashTable *visited; /* folders, so that links may form a ring */
+} Search;
+
+static bool holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static bool is_first_visit(Search *search, const char *folder) {
+    struct stat status = {0};
+    stat(folder, &status);
+    return g_hash_table_add(search->visited, g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev,
+                                                             (uintmax_t)status.st_ino));
+}
+
+/* Labels may be all numbers, so they are known by their header or by their folder. */
+static bool is_text_table(const char *path) {
+    static const CsvColumn times[] = {{"start"}, {"end"}, {0}};
+    static const char *const label_folders[] = {"groundtruth", "annotations", "labels", NULL};
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(folder);
+    g_autofree char *plain = g_ascii_strdown(name, -1);
+    return !g_strv_contains(label_folders, plain) && !path_has_extension(path, ".json") &&
+           text_table_recognise(path) && !csv_file_has_columns(path, times);
+}
+
+static bool is_recording(const char *path, RecordingKind kind) {
+    if (path_is_video(path) || path_has_extension(path, ".npy"))
+        return true;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    return kind == RECORDING_TABLE ? is_text_table(path) : video_recognise(path);
+}
+
+/* A procedure's previews and an archive's leftovers are no performances. */
+static bool is_worth_searching(const char *parent, const char *folder) {
+    if (lerobot_recognise(parent))
+        return g_str_has_suffix(folder, holds(parent, "videos") ? "/videos" : "/images");
+    return !holds(folder, "procedure.json") && !g_str_has_suffix(folder, "/__MACOSX");
+}
+
+/* Pictures beside videos are posters, and a few tables beside many pictures are their notes. */
+static bool is_picture_folder(const GArray *found, guint first, guint pictures, int depth) {
+    for (guint i = first; i < found->len; i++)
+        if (found_at(found, i)->recording->kind != RECORDING_TABLE ||
+            found_at(found, i)->depth != depth + 1)
+            return false;
+    return pictures > found->len - first && (pictures > 1 || depth == 0);
+}
+
+static bool search_folder(Search *search, const char *folder, int depth, GError **error) {
+    if (!is_first_visit(search, folder))
+        return true;
+    g_autoptr(GPtrArray) paths = listing_new(folder, error);
+    if (!paths)
+        return false;
+    guint first = search->found->len, pictures = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        RecordingKind kind = found_kind(path);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (is_worth_searching(folder, path) && !search_folder(search, path, depth + 1, error))
+                return false;
+        } else if (kind == RECORDING_PICTURES) {
+            pictures++;
+        } else if (is_recording(path, kind)) {
+            found_add(search->found, recording_new(NULL, path, kind), depth + 1);
+        }
+        if (search->found->len > LIMIT_RECORDINGS)
+            return fail(error, ERROR_LIMIT,
+                        "%s holds more recordings than the limit of %d; name fewer of them", folder,
+                        LIMIT_RECORDINGS);
+    }
+    if (is_picture_folder(search->found, first, pictures, depth)) {
+        g_array_set_size(search->found, first);
+        found_add(search->found, recording_new(NULL, folder, RECORDING_PICTURES), MAX(1, depth));
+    }
+    return true;
+}
+
+/* Videos and tables cannot be compared, and a folder with both has one as a by-product. */
+static void keep_one_kind(GArray *found, guint first, const char *folder, Job *job) {
+    guint arrays = 0, tables = 0;
+    for (guint i = first; i < found->len; i++) {
+        const Recording *recording = found_at(found, i)->recording;
+        tables += recording->kind == RECORDING_TABLE;
+        arrays += path_has_extension(recording->path, ".npy");
+    }
+    guint videos = found->len - first - tables;
+    if (!tables || !videos)
+        return;
+    bool keep_tables = arrays > videos;
+    g_autofree char *example = NULL;
+    for (guint i = found->len; i-- > first;) {
+        const Recording *recording = found_at(found, i)->recording;
+        if ((recording->kind == RECORDING_TABLE) == keep_tables)
+            continue;
+        g_free(example);
+        example = g_strdup(recording->path);
+        g_array_remove_index(found, i);
+    }
+    job_warn(job, "%s holds both videos and feature tables; passing over the %s, such as %s",
+             folder, keep_tables ? "videos" : "tables", example);
+}
+
+bool folder_search(const char *folder, GArray *found, Job *job, GError **error) {
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint first = found->len;
+    if (!search_folder(&(Search){found, visited}, folder, 0, error))
+        return false;
+    keep_one_kind(found, first, folder, job);
+    if (found->len == first && lerobot_recognise(folder))
+        return fail(error, ERROR_INPUT,
+                    "%s is a LeRobot data set without video files; download its videos folder, or "
+                    "encode its pictures as videos",
+                    folder);
+    return true;
+}

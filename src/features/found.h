@@ -1,0 +1,38 @@
+/* Recordings while they are being found, before each has a name of its own. */
+#pragma once
+
+#include "base/job.h"
+#include "base/recording.h"
+
+typedef struct {
+    Recording *recording; /* has a name already only when a list gave it one */
+    char *place;          /* the absolute path that its name is made from */
+    int depth;            /* the last parts of that path which lie below the input */
+} Found;
+
+/* An array of Found that owns what they hold. */
+GArray *found_new(void);
+/* Takes the recording. */
+void found_add(GArray *found, Recording *recording, int depth);
+
+static inline Found *found_at(const GArray *found, guint index) {
+    return &g_array_index(found, Found, index);
+}
+
+/* What a file that is meant as a recording must be. Anything unknown is taken for a video. */
+RecordingKind found_kind(const char *path);
+
+/* A CSV with the columns recording and file. */
+bool list_recognise(const char *path);
+bool list_read(const char *path, GArray *found, GError **error);
+
+/* Searches in depth and through links. */
+bool folder_search(const char *folder, GArray *found, Job *job, GError **error);
+
+bool lerobot_recognise(const char *folder);
+/* Keeps one camera of each LeRobot data set, and names its files as episodes. camera may be NULL.
+ */
+bool lerobot_choose_camera(GArray *found, const char *camera, Job *job, GError **error);
+
+/* Gives each recording the shortest name that tells it from the others. */
+bool found_name_all(GArray *found, GError **error);

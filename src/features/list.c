@@ -1,0 +1,63 @@
+/* Lists name recordings, and may cut them from longer files. */
+#include "features/found.h"
+
+#include "formats/csv.h"
+
+#include <math.h>
+
+enum { NAME, PATH, START, END, TASK };
+
+static const CsvColumn columns[] = {
+    {"recording"}, {"file"}, {"start", true}, {"end", true}, {"task", true}, {0},
+};
+
+bool list_recognise(const char *path) {
+    return csv_file_has_columns(path, columns);
+}
+
+/* A relative path starts at the list, or else where the user stands. */
+static char *resolve_new(const char *list, const char *file) {
+    g_autofree char *folder = g_path_get_dirname(list);
+    g_autofree char *beside = g_build_filename(folder, file, NULL);
+    bool as_given = g_path_is_absolute(file) || (!g_file_test(beside, G_FILE_TEST_EXISTS) &&
+                                                 g_file_test(file, G_FILE_TEST_EXISTS));
+    return g_strdup(as_given ? file : beside);
+}
+
+static bool read_row(const char *list, const CsvFile *csv, int row, GArray *found, GError **error) {
+    double start = 0, end = INFINITY;
+    if (!csv_seconds(csv, row, START, &start, error) || !csv_seconds(csv, row, END, &end, error))
+        return false;
+    if (end <= start)
+        return fail(error, ERROR_INPUT,
+                    "%s:%d: the end (%g s) is not after the start (%g s); correct one of them",
+                    list, csv_line(csv, row), end, start);
+    g_autofree char *path = resolve_new(list, csv_text(csv, row, PATH));
+    Recording *recording = recording_new(csv_text(csv, row, NAME), path, found_kind(path));
+    recording->start = start;
+    recording->end = end;
+    if (*csv_text(csv, row, TASK))
+        recording->task = g_strdup(csv_text(csv, row, TASK));
+    found_add(found, recording, 1);
+    return true;
+}
+
+bool list_read(const char *path, GArray *found, GError **error) {
+    g_autoptr(CsvFile) csv = csv_file_read(path, columns, error);
+    if (!csv)
+        return false;
+    g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int row = 0; row < csv_rows(csv); row++) {
+        const char *name = csv_text(csv, row, NAME);
+        int earlier = GPOINTER_TO_INT(g_hash_table_lookup(lines, name));
+        if (earlier)
+            return fail(error, ERROR_INPUT,
+                        "%s:%d: '%s' is on line %d too; give each recording its own name", path,
+                        csv_line(csv, row), name, earlier);
+        g_hash_table_insert(lines, (char *)name, GINT_TO_POINTER(csv_line(csv, row)));
+        if (!read_row(path, csv, row, found, error))
+            return false;
+    }
+    return csv_rows(csv) > 0 ||
+           fail(error, ERROR_INPUT, "%s lists no recordings; add a row for each", path);
+}

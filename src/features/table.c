@@ -1,0 +1,126 @@
+#include "features/table.h"
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "formats/npy.h"
+#include "formats/text_table.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+enum { NOTE_FORMAT = 1 };
+
+void table_clear(Table *table) {
+    recipe_clear(&table->recipe);
+    *table = (Table){0};
+}
+
+static char *note_path_new(const char *path) {
+    return g_strconcat(path, ".json", NULL);
+}
+
+static bool read_note(const char *path, Table *table, GError **error) {
+    g_autofree char *note_path = note_path_new(path);
+    if (!g_file_test(note_path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(json_t) note = file_read_json(note_path, error);
+    if (!note)
+        return false;
+    double format = json_get_number(note, "stepwise_features");
+    if (isnan(format))
+        return true;
+    if (format > NOTE_FORMAT)
+        return fail(error, ERROR_INPUT,
+                    "%s has format %g, and this stepwise reads up to %d; upgrade stepwise",
+                    note_path, format, NOTE_FORMAT);
+    table->has_note = true;
+    table->rate = json_get_number(note, "rate");
+    table->start = json_get_number(note, "start");
+    table->end = json_get_number(note, "end");
+    table->frame_rate = json_get_number(note, "frame_rate");
+    if (!(table->rate >= RECIPE_LEAST_RATE && table->rate <= RECIPE_MOST_RATE &&
+          table->frame_rate > 0 && table->start >= 0 && table->end <= LIMIT_SECONDS &&
+          sample_count(table->end - table->start, table->rate) == table->rows))
+        return fail(error, ERROR_INPUT,
+                    "%s does not fit the %d rows of its table; delete it, and give --rate",
+                    note_path, table->rows);
+    const json_t *recipe = json_object_get(note, "recipe");
+    if (json_is_object(recipe) && !recipe_from_json(&table->recipe, recipe, note_path, error))
+        return false;
+    /* A table that the user has reworked keeps its times, but no longer follows the recipe. */
+    if (table->recipe.columns != table->cols)
+        recipe_clear(&table->recipe);
+    return true;
+}
+
+static bool read_whole(const char *path, bool transposed, Matrix *matrix, GError **error) {
+    return path_has_extension(path, ".npy") ? npy_read(path, transposed, matrix, error)
+                                            : text_table_read(path, transposed, matrix, error);
+}
+
+bool table_check(const char *path, Table *table, GError **error) {
+    /* Which way time runs is not known yet, so it is read whichever way the limits allow. */
+    int rows = 0, cols = 0;
+    if (path_has_extension(path, ".npy") && !npy_shape(path, &rows, &cols, error))
+        return false;
+    bool turned = cols > LIMIT_COLUMNS && rows <= LIMIT_COLUMNS;
+    g_auto(Matrix) matrix = {0};
+    if (!read_whole(path, turned, &matrix, error))
+        return false;
+    table->rows = turned ? matrix.cols : matrix.rows;
+    table->cols = turned ? matrix.rows : matrix.cols;
+    if (matrix_size(matrix) == 0)
+        return fail(error, ERROR_INPUT, "%s holds no numbers; write one row for each sample", path);
+    return read_note(path, table, error);
+}
+
+bool table_read(const Table *table, const Recording *recording, Matrix *features, GError **error) {
+    g_auto(Matrix) whole = {0};
+    if (!read_whole(recording->path, table->transposed, &whole, error))
+        return false;
+    if (whole.rows != table_samples(table) || whole.cols != table_columns(table))
+        return fail(error, ERROR_INPUT,
+                    "%s changed while it was being read; wait until it is complete",
+                    recording->path);
+    int rows = (int)sample_count(recording->end - recording->start, recording->rate);
+    if (rows == whole.rows && recording->rate == table->rate) {
+        matrix_clear(features);
+        *features = matrix_steal(&whole);
+        return true;
+    }
+    if (!matrix_alloc(features, rows, whole.cols, error))
+        return false;
+    for (int i = 0; i < rows; i++) {
+        double time = recording->start + (i + 0.5) / recording->rate - table->start;
+        int from = (int)fmin(time * table->rate + 1e-6, whole.rows - 1);
+        memcpy(matrix_row(*features, i), matrix_row(whole, from), whole.cols * sizeof(float));
+    }
+    return true;
+}
+
+bool table_write(const char *path, Matrix features, const Recording *recording,
+                 const json_t *recipe, GError **error) {
+    g_autoptr(json_t) note =
+        json_pack("{si sf sf sf sf sO?}", "stepwise_features", NOTE_FORMAT, "rate", recording->rate,
+                  "start", recording->start, "end", recording->end, "frame_rate",
+                  recording->frame_rate, "recipe", recipe);
+    g_autofree char *note_path = note_path_new(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *aside =
+        g_strdup_printf("%s/.%s", folder, hash_of("%s %d", path, getpid()).text);
+    if (!npy_write(aside, features, error))
+        return false;
+    /* The old table goes before its note does, so that none ever stands beside a wrong note. */
+    g_autofree char *old = g_strconcat(aside, "-old", NULL);
+    bool had_old = g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_rename(path, old) == 0;
+    bool written = file_write_json(note_path, note, error) &&
+                   (g_rename(aside, path) == 0 ||
+                    fail(error, ERROR_IO, "cannot write %s (%s); choose another place", path,
+                         g_strerror(errno)));
+    if (!written)
+        g_unlink(aside);
+    if (had_old)
+        written ? g_unlink(old) : g_rename(old, path);
+    return written;
+}

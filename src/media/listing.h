@@ -1,0 +1,17 @@
+/* What a folder holds, in natural order: take_2 comes before take_10. */
+#pragma once
+
+#include "base/error.h"
+
+/* The paths (char *) of a folder's entries, without the hidden ones. */
+GPtrArray *listing_new(const char *folder, GError **error);
+/* Only its pictures, of which there must be one. */
+GPtrArray *listing_pictures_new(const char *folder, GError **error);
+
+/* By the extension. */
+bool path_is_picture(const char *path);
+bool path_is_video(const char *path);
+bool path_is_text(const char *path);
+
+/* By its first bytes, so that a large file of another kind is not read. */
+bool file_is_text(const char *path);

@@ -1,0 +1,104 @@
+#include "media/upright.h"
+
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
+#include <libavutil/imgutils.h>
+#include <libavutil/pixdesc.h>
+#include <math.h>
+
+View view_from_matrix(const int32_t *matrix) {
+    if (!matrix)
+        return (View){0};
+    bool transposed = llabs(matrix[1]) > llabs(matrix[0]);
+    return (View){transposed, matrix[transposed ? 3 : 0] < 0, matrix[transposed ? 1 : 4] < 0};
+}
+
+typedef struct {
+    int first, count;
+} Pixels;
+
+static Pixels kept_pixels(int length, double before, double after, bool flipped) {
+    int first = MIN((int)lround(length * (flipped ? after : before)), length - 1);
+    int end = length - (int)lround(length * (flipped ? before : after));
+    return (Pixels){first, MAX(1, end - first)};
+}
+
+/* The frame is cut and shrunk before it is turned, while there is most to save. */
+static void describe_crop(GString *filters, const AVFrame *frame, View view) {
+    Pixels across = kept_pixels(view.transposed ? frame->height : frame->width, view.left,
+                                view.right, view.flipped_across);
+    Pixels down = kept_pixels(view.transposed ? frame->width : frame->height, view.top, view.bottom,
+                              view.flipped_down);
+    Pixels x = view.transposed ? down : across, y = view.transposed ? across : down;
+    g_string_append_printf(filters, ",crop=%d:%d:%d:%d:exact=1", x.count, y.count, x.first,
+                           y.first);
+}
+
+/* Reference white is 203 cd/m2, and highlights are rolled off from five times that. */
+static void describe_tone_mapping(GString *filters, const AVFrame *frame) {
+    if (frame->color_trc != AVCOL_TRC_SMPTE2084 && frame->color_trc != AVCOL_TRC_ARIB_STD_B67)
+        return;
+    g_string_append_printf(
+        filters,
+        ",format=gbrp16,zscale=tin=%s:pin=bt2020:t=linear:npl=203:p=bt709,"
+        "format=gbrpf32,tonemap=mobius:peak=5:desat=0,zscale=t=bt709,format=gbrp",
+        av_color_transfer_name(frame->color_trc));
+}
+
+static char *description_new(const AVFrame *frame, View view, Picture picture) {
+    GString *filters = g_string_new(NULL);
+    g_string_printf(filters, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1", frame->width,
+                    frame->height, frame->format);
+    describe_crop(filters, frame, view);
+    /* One field needs no neighbouring frames, which may never have been decoded. */
+    if (ffmpeg_is_interlaced(frame))
+        g_string_append(filters, ",field=top");
+    /* What is transparent becomes black, whatever colour is stored under it. */
+    if (av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
+        g_string_append(filters, ",format=gbrap,premultiply=inplace=1");
+    g_string_append_printf(filters, ",scale=%d:%d:flags=area+full_chroma_int+accurate_rnd",
+                           view.transposed ? picture.height : picture.width,
+                           view.transposed ? picture.width : picture.height);
+    describe_tone_mapping(filters, frame);
+    g_string_append_printf(filters, ",format=rgb24%s%s%s,buffersink@out",
+                           view.transposed ? ",transpose=cclock_flip" : "",
+                           view.flipped_across ? ",hflip" : "", view.flipped_down ? ",vflip" : "");
+    return g_string_free(filters, false);
+}
+
+static int build(Upright *upright, const char *description) {
+    upright_clear(upright);
+    upright->graph = avfilter_graph_alloc();
+    if (!upright->graph)
+        return AVERROR(ENOMEM);
+    upright->graph->nb_threads = 1;
+    int result = avfilter_graph_parse_ptr(upright->graph, description, NULL, NULL, NULL);
+    if (result < 0 || (result = avfilter_graph_config(upright->graph, NULL)) < 0)
+        return result;
+    upright->source = avfilter_graph_get_filter(upright->graph, "buffer@in");
+    upright->sink = avfilter_graph_get_filter(upright->graph, "buffersink@out");
+    upright->description = g_strdup(description);
+    return 0;
+}
+
+bool upright_draw(Upright *upright, AVFrame *frame, View view, Picture picture, GError **error) {
+    g_autofree char *description = description_new(frame, view, picture);
+    g_autoptr(AVFrame) drawn = av_frame_alloc();
+    int result = drawn ? 0 : AVERROR(ENOMEM);
+    if (result >= 0 && g_strcmp0(description, upright->description) != 0)
+        result = build(upright, description);
+    if (result >= 0)
+        result = av_buffersrc_write_frame(upright->source, frame);
+    if (result >= 0)
+        result = av_buffersink_get_frame(upright->sink, drawn);
+    if (result >= 0)
+        av_image_copy_plane(picture.rgb, picture.width * 3, drawn->data[0], drawn->linesize[0],
+                            picture.width * 3, picture.height);
+    return ffmpeg_check(result, "convert a frame to RGB", error);
+}
+
+void upright_clear(Upright *upright) {
+    avfilter_graph_free(&upright->graph);
+    g_free(upright->description);
+    *upright = (Upright){0};
+}

@@ -1,0 +1,27 @@
+/* From a decoded frame to the RGB picture that a player shows. */
+#pragma once
+
+#include "media/ffmpeg.h"
+#include "media/picture.h"
+
+/* All zeros is the whole frame as it is stored. */
+typedef struct {
+    bool transposed, flipped_across, flipped_down; /* done in this order */
+    double left, top, right, bottom;               /* shares of the shown picture to cut away */
+} View;
+
+/* The whole frame, turned as a display matrix (or NULL) says. */
+View view_from_matrix(const int32_t *matrix);
+
+/* Keeps its filters from one frame to the next. All zeros is valid. */
+typedef struct {
+    char *description;
+    struct AVFilterGraph *graph;
+    struct AVFilterContext *source, *sink;
+} Upright;
+
+void upright_clear(Upright *upright);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Upright, upright_clear)
+
+/* Fills an allocated picture. The result depends on this frame alone. */
+bool upright_draw(Upright *upright, AVFrame *frame, View view, Picture picture, GError **error);
