@@ -11,8 +11,6 @@
 #pragma weak train_planner_cli
 #pragma weak plan_cli
 #pragma weak walk_cli
-#pragma weak convert_cli
-#pragma weak eval_steps_cli
 #pragma weak eval_plan_cli
 #pragma weak eval_walk_cli
 #pragma weak demo_cli

@@ -17,8 +17,6 @@
 #pragma weak train_planner_command
 #pragma weak plan_command
 #pragma weak walk_command
-#pragma weak convert_command
-#pragma weak eval_steps_command
 #pragma weak eval_plan_command
 #pragma weak eval_walk_command
 #pragma weak demo_command

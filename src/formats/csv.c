@@ -139,6 +139,10 @@ static bool looks_like_formula(const char *text) {
     return *text && strchr(FORMULA_STARTS, *text);
 }
 
+const char *csv_cell_text(const char *cell) {
+    return cell + (*cell == '\'' && looks_like_formula(cell));
+}
+
 static void note_decimal_mark(CsvFile *csv, const char *cell) {
     bool doubtful = false;
     double value = 0;
@@ -179,7 +183,7 @@ static bool keep_row(const CsvRow *row, void *data, GError **error) {
             return fail(error, ERROR_INPUT,
                         "%s:%d: this row has no '%.*s'; fill it in, or remove the row", csv->path,
                         row->line, COLUMN_NAME(csv, column));
-        cell += *cell == '\'' && looks_like_formula(cell);
+        cell = csv_cell_text(cell);
         note_decimal_mark(csv, cell);
         g_ptr_array_add(csv->cells, g_string_chunk_insert(csv->texts, cell));
     }

@@ -41,3 +41,5 @@ bool csv_seconds(const CsvFile *csv, int row, int column, double *value, GError 
 /* Appends a cell of text, without a delimiter. It is quoted where needed, and one that a
  * spreadsheet would run as a formula gets an apostrophe before it, which csv_text drops again. */
 void csv_append_text(GString *out, const char *text);
+/* A scanned cell without that apostrophe. */
+const char *csv_cell_text(const char *cell);

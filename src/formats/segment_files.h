@@ -14,11 +14,14 @@ typedef struct {
     /* Of Recording, or NULL. Rows are matched to these by name (an unknown one is an error), and
      * formats that count frames or link to media take rates, lengths and paths from them. */
     const GPtrArray *recordings;
-    Job *job; /* for warnings, or NULL */
+    Job *job;         /* for warnings, or NULL */
+    const char *tier; /* of an ELAN file; NULL for "steps", or the only one in use */
 } SegmentFileOptions;
 
-/* The rows as given, overlaps and all, sorted. */
+/* The rows of a file or a folder as given, overlaps and all, sorted. */
 Segments *segments_read(const char *path, SegmentFileOptions options, GError **error);
+/* The segments are sorted. A format with a file for each recording fills the folder at path,
+ * unless path has its extension. */
 bool segments_write(const Segments *segments, const char *path, SegmentFileOptions options,
                     GError **error);
 /* The text of a format that fits one file; CSV when none is named. */

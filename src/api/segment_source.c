@@ -1,0 +1,29 @@
+#include "api/segment_source.h"
+
+const Setting segment_source_settings[] = {
+    {"rate", SETTING_REAL, NULL, "HZ", "Frames a second, for formats that count frames", 1e-6, 1e6},
+    {"tier", SETTING_TEXT, NULL, "NAME", "The ELAN tier that holds the steps"},
+    {0},
+};
+
+bool segment_source_open(SegmentSource *source, const Call *call, const char *path,
+                         const char *format, GError **error) {
+    if (procedure_exists(path)) {
+        source->procedure = procedure_open(path, PROCEDURE_READ, error);
+        source->segments = source->procedure ? source->procedure->segments : NULL;
+    } else {
+        SegmentFileOptions options = {.format = format,
+                                      .rate = settings_real(call->settings, "rate"),
+                                      .job = call->job,
+                                      .tier = settings_text(call->settings, "tier")};
+        source->segments = segments_read(path, options, error);
+    }
+    return source->segments != NULL;
+}
+
+void segment_source_clear(SegmentSource *source) {
+    if (source->procedure)
+        procedure_free(source->procedure);
+    else
+        segments_free(source->segments);
+}

@@ -1,0 +1,70 @@
+/* What a format of segments is. A new one is a file here, a row in format.c, and a word in
+ * SEGMENT_FORMATS. */
+#pragma once
+
+#include "formats/recording_names.h"
+#include "formats/segment_files.h"
+
+/* One file that is being read or written. */
+typedef struct {
+    const char *path; /* NULL when the text goes to no file */
+    const char *name; /* the recording that the file's name stands for; NULL without a file */
+    SegmentFileOptions options;
+    const NameIndex *known; /* options.recordings by name, or NULL */
+    const GPtrArray *steps; /* in writing: the step names of all files, in order of first use */
+} SegmentFile;
+
+typedef struct {
+    const char *name;
+    const char *extension;
+    /* A file holds one recording, and several take a folder. */
+    bool one_recording;
+    /* Names may hold line breaks and other control characters. */
+    bool any_names;
+    /* The folder below the output that holds the files, or NULL. */
+    const char *subfolder;
+    /* Whether the content is this format's. NULL when the extension tells. */
+    bool (*recognise)(const char *path);
+    bool (*read)(const SegmentFile *file, Segments *segments, GError **error);
+    /* recording is NULL for formats that hold all recordings, and rows are then all rows. */
+    bool (*write)(const SegmentFile *file, const char *recording, SegmentRun rows, GString *out,
+                  GError **error);
+    /* May be NULL. Writes, before the segments, the list of steps that goes with them. folder is
+     * where the output's files go; when there are several, the file has no path and no name. */
+    bool (*write_steps)(const SegmentFile *file, const char *folder, const Segments *segments,
+                        GError **error);
+} SegmentFormat;
+
+extern const SegmentFormat csv_format, json_format, vtt_format, elan_format, label_studio_format,
+    mstcn_format, egoprocel_format, crosstask_format;
+
+const SegmentFormat *segment_format_named(const char *name, GError **error);
+/* By extension and content. NULL for a file that is plainly something else. */
+const SegmentFormat *segment_format_of_input(const char *path);
+/* By extension alone, or NULL. */
+const SegmentFormat *segment_format_of_output(const char *path);
+
+/* options.recordings by name; NULL when there are none. */
+NameIndex *known_recordings_new(SegmentFileOptions options);
+/* The known recording that a name means, or NULL. */
+const Recording *segment_file_recording(const SegmentFile *file, const char *name);
+/* What a path stands for: its last part without the format's extension. */
+char *segment_file_name_new(const char *path, const SegmentFormat *format);
+
+/* Checks a row that was read, and appends it. */
+bool segment_file_add(const SegmentFile *file, Segments *segments, Segment row, GError **error);
+
+/* The rate that the caller gave, else that of the recording's frames or rows, else 0. */
+double segment_file_rate(const SegmentFile *file, const Recording *recording);
+
+/* A file of that name in the path's folder or the one above, or NULL. */
+char *file_nearby_new(const char *path, const char *name);
+
+/* To the millisecond, with a decimal point in every locale. */
+void append_decimal(GString *out, double value);
+bool append_json(GString *out, const json_t *value, GError **error);
+/* As printf, with each argument escaped for XML. */
+void append_markup(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Takes the next line from a text, ending it in place at LF, CRLF or CR. NULL at the end. */
+char *next_line(char **text);
