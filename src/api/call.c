@@ -10,7 +10,6 @@
 #pragma weak segment_command
 #pragma weak rename_command
 #pragma weak graph_command
-#pragma weak report_command
 #pragma weak check_command
 #pragma weak align_command
 #pragma weak find_command
@@ -19,7 +18,6 @@
 #pragma weak walk_command
 #pragma weak eval_plan_command
 #pragma weak eval_walk_command
-#pragma weak demo_command
 
 static const Command *const COMMANDS[] = {
     &learn_command,         &segment_command,    &rename_command,    &graph_command,

@@ -2,12 +2,10 @@
 
 #include "report/report.h"
 
-#pragma weak report_write
-
 bool save_with_report(Procedure *procedure, Job *job, GError **error) {
     if (!job_progress(job, NULL, 0, 0, error) || !procedure_save(procedure, error))
         return false;
-    if (!report_write || report_write(procedure, job, error))
+    if (report_write(procedure, job, error))
         return true;
     g_prefix_error(error,
                    "%s is saved, but its report is out of date until you run `stepwise report`: ",

@@ -36,3 +36,13 @@ bool ffmpeg_is_interlaced(const AVFrame *frame) {
     return frame->interlaced_frame;
 #endif
 }
+
+AVFrame *ffmpeg_frame_new(int width, int height, enum AVPixelFormat format) {
+    g_autoptr(AVFrame) frame = av_frame_alloc();
+    if (!frame)
+        return NULL;
+    frame->width = width;
+    frame->height = height;
+    frame->format = format;
+    return av_frame_get_buffer(frame, 0) >= 0 ? g_steal_pointer(&frame) : NULL;
+}

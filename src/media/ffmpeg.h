@@ -32,6 +32,9 @@ void ffmpeg_quiet(void);
 /* False for a negative status, with the error "cannot `action`: FFmpeg's reason". */
 bool ffmpeg_check(int status, const char *action, GError **error);
 
+/* A frame with its own pixels, or NULL when memory is out. */
+AVFrame *ffmpeg_frame_new(int width, int height, enum AVPixelFormat format);
+
 /* The nine numbers that turn or mirror a frame for display, or NULL. */
 const int32_t *ffmpeg_display_matrix(const AVStream *stream, const AVFrame *frame);
 bool ffmpeg_is_interlaced(const AVFrame *frame);

@@ -1,5 +1,6 @@
 #include "media/picture.h"
 
+#include "base/files.h"
 #include "base/limits.h"
 #include "media/upright.h"
 
@@ -22,21 +23,11 @@ void picture_clear(Picture *picture) {
     *picture = (Picture){0};
 }
 
-static AVFrame *frame_new(int width, int height, enum AVPixelFormat format) {
-    g_autoptr(AVFrame) frame = av_frame_alloc();
-    if (!frame)
-        return NULL;
-    frame->width = width;
-    frame->height = height;
-    frame->format = format;
-    return av_frame_get_buffer(frame, 0) >= 0 ? g_steal_pointer(&frame) : NULL;
-}
-
 /* FFmpeg reads past the end of a row, so it gets a padded copy. */
 static AVFrame *frame_from_picture(Picture picture, enum AVPixelFormat format) {
     int width = picture.width, height = picture.height;
-    g_autoptr(AVFrame) rgb = frame_new(width, height, AV_PIX_FMT_RGB24);
-    g_autoptr(AVFrame) frame = frame_new(width, height, format);
+    g_autoptr(AVFrame) rgb = ffmpeg_frame_new(width, height, AV_PIX_FMT_RGB24);
+    g_autoptr(AVFrame) frame = ffmpeg_frame_new(width, height, format);
     g_autoptr(SwsContext) scaler = sws_getContext(width, height, AV_PIX_FMT_RGB24, width, height,
                                                   format, SWS_BILINEAR, NULL, NULL, NULL);
     if (!rgb || !frame || !scaler)
@@ -78,6 +69,12 @@ GBytes *picture_to_jpeg(Picture picture, GError **error) {
 
 GBytes *picture_to_png(Picture picture, GError **error) {
     return encode(picture, AV_CODEC_ID_PNG, AV_PIX_FMT_RGB24, error);
+}
+
+bool picture_write(Picture picture, const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = path_has_extension(path, ".png") ? picture_to_png(picture, error)
+                                                               : picture_to_jpeg(picture, error);
+    return bytes && file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 static int decode_jpeg(GBytes *jpeg, AVFrame *frame) {

@@ -6,3 +6,4 @@
 
 /* Writes it into the procedure's folder. */
 bool report_write(const Procedure *procedure, Job *job, GError **error);
+char *report_path_new(const Procedure *procedure);

@@ -1,0 +1,49 @@
+#include "demo/demo.h"
+
+#include "api/call.h"
+
+static const Setting demo_settings[] = {
+    {"recordings", SETTING_INT, "8", "N", "Videos to learn from", 1, 1000},
+    {"size", SETTING_TEXT, "320x240", "WxH", "Size of the videos"},
+    {"fps", SETTING_REAL, "15", "F", "Frames a second", 1, 120},
+    {"seed", SETTING_INT, "0", "N", "Seed for speeds, pauses and backgrounds", 0, G_MAXINT},
+    {0},
+};
+
+enum { LEAST_SIDE = 16, MOST_SIDE = 4096 };
+
+static void list_settings(GPtrArray *tables) {
+    add_settings(tables, demo_settings);
+}
+
+static bool read_size(const char *text, DemoOptions *options, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(text, "x", -1);
+    gint64 width = 0, height = 0;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_signed(parts[0], 10, LEAST_SIDE, MOST_SIDE, &width, NULL) ||
+        !g_ascii_string_to_signed(parts[1], 10, LEAST_SIDE, MOST_SIDE, &height, NULL))
+        return fail(error, ERROR_USAGE, "--size is '%s'; give WxH, each from %d to %d", text,
+                    LEAST_SIDE, MOST_SIDE);
+    options->width = (int)width;
+    options->height = (int)height;
+    return true;
+}
+
+static bool run(Call *call, GError **error) {
+    DemoOptions options = {
+        .recordings = settings_int(call->settings, "recordings"),
+        .fps = settings_real(call->settings, "fps"),
+        .seed = settings_int(call->settings, "seed"),
+    };
+    if (!read_size(settings_text(call->settings, "size"), &options, error))
+        return false;
+    call->json = demo_write(call->first, options, call->job, error);
+    return call->json != NULL;
+}
+
+const Command demo_command = {"demo", NEEDS_FIRST, list_settings, run};
+
+StwStatus stw_demo(StwContext *context, const char *folder, const StwOptions *options,
+                   StwResult **result) {
+    return command_run(&demo_command, (Call){.first = folder}, context, options, result);
+}

@@ -1,0 +1,114 @@
+// The paths that recordings took through the steps, weighted by how often.
+
+const MOVES_PER_STEP = 3; // beyond this, the rarest moves are left out of the drawing
+const LABELLED_MOVES = 20;
+const ORDERS_LISTED = 8;
+
+/** A recording's steps in turn; one that resumes after a pause counts once. */
+function orderOf({ segments }) {
+  return segments.map(({ step }) => step).filter((step, i, all) => step !== all[i - 1]);
+}
+
+/** [{from, to, count}] between rows, commonest first. Row 0 is the start, and the last the end. */
+function countMoves(orders, shown) {
+  const rowOf = new Map(shown.map((step, i) => [step, i + 1]));
+  const moves = orders.flatMap((order) => {
+    const rows = [0, ...order.map((step) => rowOf.get(step)), shown.length + 1];
+    return rows.slice(1).map((to, i) => ({ from: rows[i], to }));
+  });
+  return [...groupBy(moves, ({ from, to }) => `${from} ${to}`).values()]
+    .map((same) => ({ ...same[0], count: same.length }))
+    .sort((a, b) => b.count - a.count);
+}
+
+/** A move's curve and the place of its label: straight down to the next row, or else an arc. */
+function moveShape({ from, to }, { centre, width, rowY, bulge }) {
+  const [y1, y2] = [rowY(from), rowY(to)];
+  if (to === from + 1) return { d: `M${centre},${y1}V${y2}`, x: centre + 18, y: (y1 + y2) / 2 };
+  const side = Math.sign(to - from);
+  const x = centre + (side * width) / 2;
+  const out = x + side * bulge(Math.abs(to - from));
+  const [leave, arrive] = [y1 + 7 * side, y2 - 7 * side];
+  const d = `M${x},${leave}C${out},${leave} ${out},${arrive} ${x},${arrive}`;
+  return { d, x: x + 0.75 * (out - x) + 11 * side, y: (y1 + y2) / 2 };
+}
+
+function drawMove(move, frame, names, heaviest, labelled) {
+  const { d, x, y } = moveShape(move, frame);
+  const thickness = 1 + (13 * move.count) / heaviest;
+  const title = `${names[move.from]} → ${names[move.to]}: ${counted(move.count, "time")}`;
+  return svg("g", svg("title", title),
+    svg(move.to > move.from ? "path.path" : "path.path.back", { d, "stroke-width": thickness }),
+    labelled && svg("text", { x, y: y + 4, "text-anchor": "middle" }, move.count));
+}
+
+function pathDrawing(moves, shown) {
+  const margin = 120;
+  const width = nodeWidth(shown);
+  const pitch = NODE_HEIGHT + (shown.length > 12 ? 14 : 22);
+  const longest = largest(moves.map(({ from, to }) => Math.abs(to - from)), 4);
+  const frame = {
+    width,
+    centre: margin + width / 2,
+    rowY: (index) => NODE_HEIGHT / 2 + index * pitch,
+    bulge: (rows) => 1.1 * margin * (rows / longest) ** 0.7,
+  };
+  const names = ["start", ...shown.map((step) => step.name), "end"];
+  const labelled = moves.length <= LABELLED_MOVES;
+  const arcs = moves.map((move) => drawMove(move, frame, names, moves[0].count, labelled));
+  const single = (index) => moves.forEach(({ from, to }, i) => {
+    arcs[i].classList.toggle("faded", index !== null && from !== index && to !== index);
+  });
+  const nodes = names.map((name, i) => {
+    const content = shown[i - 1] ? stepNode(shown[i - 1]) : html("div.node.terminal", name);
+    content.addEventListener("pointerenter", () => single(i));
+    content.addEventListener("pointerleave", () => single(null));
+    return graphNode(content, frame.centre, frame.rowY(i), width);
+  });
+  const height = frame.rowY(names.length - 1) + NODE_HEIGHT / 2;
+  const label = arcs.map((arc) => arc.firstChild.textContent).join("; ");
+  return chart("svg.chart.graph", width + 2 * margin, height, label, arcs, nodes);
+}
+
+function pathsTaken(orders, shown) {
+  const moves = countMoves(orders, shown);
+  const drawn = moves.slice(0, MOVES_PER_STEP * (shown.length + 2));
+  const left = moves.length - drawn.length;
+  return panel("Paths taken",
+    ["The thicker a line, the more often recordings went that way. Lines on the right skip "
+      + "ahead, and lines on the left go back.",
+    left > 0 && ` Not drawn: ${counted(left, "rarer move")}.`],
+    pathDrawing(drawn, shown));
+}
+
+function commonOrders(orders) {
+  const groups = [...groupBy(orders, (order) => order.map((step) => step.index).join()).values()]
+    .sort((a, b) => b.length - a.length);
+  const line = (same) => [
+    html("span.sequence", same[0].slice(0, 60).map(badge), same[0].length > 60 && "…"),
+    same.length,
+    meter(same.length / orders.length),
+  ];
+  const intro = groups.length === 1
+    ? "Every recording takes the steps in the same order."
+    : `${counted(orders.length, "recording")} take ${groups.length} different orders.`;
+  return panel("Commonest orders", intro,
+    table(["Order", "Recordings", "Share"], groups.slice(0, ORDERS_LISTED).map(line)));
+}
+
+function orderSection(recordings) {
+  const body = html("div");
+  const draw = (chosen, shown) => {
+    const orders = chosen.map(orderOf).filter((order) => order.length);
+    refill(body, taskGraph(shown), orders.length > 0
+      && html("div.columns", pathsTaken(orders, stepsIn(chosen)), commonOrders(orders)));
+  };
+  const tasks = [...groupBy(recordings, (recording) => recording.task ?? "no task")];
+  const drawTask = (index) => draw(tasks[index][1], stepsIn(tasks[index][1]));
+  if (tasks.length > 1) drawTask(0);
+  else draw(recordings, steps);
+  const choice = html("select.control",
+    { "aria-label": "Task", onchange: () => drawTask(choice.selectedIndex) },
+    tasks.map(([task]) => html("option", task)));
+  return section("Order", tasks.length > 1 && ["For the task ", choice], body);
+}

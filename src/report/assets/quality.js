@@ -1,0 +1,63 @@
+// How far the steps can be trusted.
+
+const OUTLIERS_NAMED = 12;
+
+function reliabilityPanel({ reliable, accuracy, chance }) {
+  if (typeof accuracy !== "number") return null;
+  const verdict = reliable
+    ? html("span.good", "✓ The steps can be told apart by their looks")
+    : html("span.alert", "✕ The steps are not reliable");
+  return panel(verdict,
+    "How often a moment of a held-out recording gets its step from its looks alone, with no help "
+    + "from its time or the usual order.",
+    table(["", "Right", ""], [
+      ["These steps", percent(accuracy), meter(accuracy)],
+      ["Chance", percent(chance), meter(chance, ".plain")],
+    ]));
+}
+
+function clarityText(clarity) {
+  if (clarity >= 0.66) return "a clear choice";
+  return clarity >= 0.33 ? "a fairly clear choice" : "a close call";
+}
+
+function stepCountPanel({ chosen, clarity, candidates }) {
+  const points = candidates
+    .filter(({ score }) => score !== null)
+    .map((candidate) => [candidate.steps, candidate.score])
+    .sort((a, b) => a[0] - b[0]);
+  const ring = (x, y) => points.filter((point) => point[0] === chosen).map((point) => (
+    svg("circle.chosen", { cx: x(point[0]), cy: y(point[1]), r: 5.5 })
+  ));
+  const label = "The score of each number of steps";
+  return panel(`${counted(chosen, "step")}: ${clarityText(clarity)}`,
+    [`${label}; the ring marks the one chosen, with a clarity of ${percent(clarity)}. `,
+      "For another number, learn again with ", html("code", "--steps K"), "."],
+    points.length > 1 && lineChart(points, { label, xName: "steps", decorate: ring }));
+}
+
+function outliersPanel(outliers) {
+  const more = outliers.length - OUTLIERS_NAMED;
+  return panel(html("span.alert", "Recordings that may not belong"),
+    "These look unlike the others. Check that they show the same task.",
+    html("p", outliers.slice(0, OUTLIERS_NAMED).join(", "), more > 0 && ` and ${more} more`));
+}
+
+function labelNextPanel(name) {
+  return panel(`Label next: ${name}`,
+    ["Correcting this recording should help most. Edit its rows in a copy of ",
+      html("code", "segments.csv"), ", and learn again with ", html("code", "--labels"),
+      " and that file."]);
+}
+
+function qualitySection(quality) {
+  const findings = present([
+    reliabilityPanel(quality),
+    quality.outliers?.length > 0 && outliersPanel(quality.outliers),
+    quality.label_next && labelNextPanel(quality.label_next),
+  ]);
+  const count = quality.step_count && stepCountPanel(quality.step_count);
+  if (!findings.length && !count) return null;
+  return section("Reliability", null,
+    html("div.columns", count ? [html("div.stack", findings), count] : findings));
+}

@@ -1,0 +1,75 @@
+#include "report/relink.h"
+
+#include "media/video.h"
+
+/* Seconds by which a copy in another format may fall short of the original. */
+static const double LENGTH_SLACK = 0.5;
+
+static const char *extension_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
+}
+
+/* Two for each name, from the file's own upward, that both paths end in, and one for the same
+ * extension; 0 when not even the files' names agree. */
+static int likeness(const char *first, const char *second) {
+    const char *a = extension_of(first), *b = extension_of(second);
+    int same_extension = g_str_equal(a, b), names = 0;
+    while (a > first && b > second && *--a == *--b)
+        names += *a == '/';
+    return names ? 2 * names + same_extension : 0;
+}
+
+static bool long_enough(const Recording *recording, const char *path) {
+    VideoExtent extent = {0};
+    VideoOptions options = {.picture_rate = recording->frame_rate};
+    return recording->kind == RECORDING_TABLE || (video_extent(path, options, &extent, NULL) &&
+                                                  extent.end >= recording->end - LENGTH_SLACK);
+}
+
+/* The path of the one candidate that is most alike; otherwise NULL, and why. */
+static char *best_path_new(const Recording *recording, const GPtrArray *candidates,
+                           const char **why_not) {
+    g_autofree char *best = NULL;
+    int most = 0;
+    bool tied = false;
+    for (int i = 0; i < (int)candidates->len; i++) {
+        const Recording *candidate = recordings_at(candidates, i);
+        g_autofree char *path = g_canonicalize_filename(candidate->path, NULL);
+        int alike = candidate->kind == recording->kind ? likeness(recording->path, path) : 0;
+        if (alike > most) {
+            most = alike;
+            tied = false;
+            g_free(best);
+            best = g_steal_pointer(&path);
+        } else if (best && alike == most && !g_str_equal(path, best)) {
+            tied = true;
+        }
+    }
+    if (!best)
+        *why_not = "no file there has its name";
+    else if (tied)
+        *why_not = "several files there have its name";
+    else if (!long_enough(recording, best))
+        *why_not = "the file of that name is shorter, or unreadable";
+    else
+        return g_steal_pointer(&best);
+    return NULL;
+}
+
+int recordings_relink(GPtrArray *recordings, const GPtrArray *candidates, Job *job) {
+    int linked = 0;
+    for (int i = 0; i < (int)recordings->len; i++) {
+        Recording *recording = recordings_at(recordings, i);
+        const char *why_not = NULL;
+        char *path = best_path_new(recording, candidates, &why_not);
+        if (path) {
+            g_free(recording->path);
+            recording->path = path;
+            linked++;
+        } else if (!g_file_test(recording->path, G_FILE_TEST_EXISTS)) {
+            job_warn(job, "%s is not linked: %s", recording->path, why_not);
+        }
+    }
+    return linked;
+}
