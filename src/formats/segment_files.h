@@ -16,6 +16,7 @@ typedef struct {
     const GPtrArray *recordings;
     Job *job;         /* for warnings, or NULL */
     const char *tier; /* of an ELAN file; NULL for "steps", or the only one in use */
+    bool subset;      /* rows of other recordings are passed over, as long as some are left */
 } SegmentFileOptions;
 
 /* The rows of a file or a folder as given, overlaps and all, sorted. */

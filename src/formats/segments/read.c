@@ -95,9 +95,9 @@ static bool match_recordings(const SegmentFile *file, bool folder, Segments *seg
         return true;
     const Segment *row = unknown->rows;
     g_autofree char *suggestion = name_index_suggestion_new(file->known, row->recording);
-    if (folder && segments->count > 0) {
+    if ((folder || file->options.subset) && segments->count > 0) {
         if (file->options.job)
-            job_warn(file->options.job,
+            job_note(file->options.job,
                      "%s also labels recordings that are not among these, such as '%s'%s; they are "
                      "passed over",
                      file->path, row->recording, suggestion);
