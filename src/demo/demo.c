@@ -59,6 +59,10 @@ static char *take_path_new(const Demo *demo, const Take *take) {
     return g_strdup_printf("%s/%s/%s.mp4", demo->folder, take->subfolder, take->name);
 }
 
+static int frames_in(const Demo *demo, const Take *take) {
+    return (int)ceil(take->script.length * demo->options.fps);
+}
+
 static bool render_take(int index, void *data, GError **error) {
     const Demo *demo = data;
     DemoOptions options = demo->options;
@@ -74,8 +78,7 @@ static bool render_take(int index, void *data, GError **error) {
     if (!writer)
         return false;
     scene_draw_bench(bench, &take.look);
-    int frames = (int)ceil(take.script.length * options.fps);
-    for (int i = 0; i < frames; i++) {
+    for (int i = 0; i < frames_in(demo, &take); i++) {
         canvas_paste(frame, bench, 0, 0);
         scene_draw_work(frame, &take.look, &take.script, (i + 0.5) / options.fps);
         if (!job_progress(demo->job, NULL, 0, 0, error) ||
@@ -85,17 +88,27 @@ static bool render_take(int index, void *data, GError **error) {
     return mp4_writer_finish(writer, error);
 }
 
+/* Idle time gets rows too, since to `learn` a gap in labels is unknown. */
+static bool add_labels(Segments *labels, const Demo *demo, Take take, GError **error) {
+    Segment idle = {take.name, 0, 0, BACKGROUND, NAN};
+    for (int i = 0; i < take.script.count; i++) {
+        Action action = take.script.actions[i];
+        Segment work = {take.name, action.start, action.end, demo_step_name(action.step), NAN};
+        idle.end = action.start;
+        if ((idle.end > idle.start && !segments_add(labels, idle, error)) ||
+            !segments_add(labels, work, error))
+            return false;
+        idle.start = action.end;
+    }
+    idle.end = frames_in(demo, &take) / demo->options.fps;
+    return segments_add(labels, idle, error);
+}
+
 static bool write_labels(const Demo *demo, int first, int count, const char *path, GError **error) {
     g_autoptr(Segments) labels = segments_new();
-    for (int index = first; index < first + count; index++) {
-        Take take = take_at(demo, index);
-        for (int i = 0; i < take.script.count; i++) {
-            Action action = take.script.actions[i];
-            Segment row = {take.name, action.start, action.end, demo_step_name(action.step), NAN};
-            if (!segments_add(labels, row, error))
-                return false;
-        }
-    }
+    for (int index = first; index < first + count; index++)
+        if (!add_labels(labels, demo, take_at(demo, index), error))
+            return false;
     return segments_write(labels, path, (SegmentFileOptions){0}, error);
 }
 

@@ -8,7 +8,8 @@ static const char *order_of(const Segments *labels, const char *recording) {
     SegmentRun rows = segments_of(labels, recording);
     const char *order = "";
     for (int i = 0; i < rows.count; i++)
-        order = text_of("%s%s ", order, rows.rows[i].step);
+        if (!segment_is_background(&rows.rows[i]))
+            order = text_of("%s%s ", order, rows.rows[i].step);
     return order;
 }
 
@@ -35,7 +36,9 @@ TEST(three_takes_show_every_order_and_say_that_they_are_synthetic) {
     SegmentRun rows = segments_of(labels, "take-01");
     Run probed = run("ffprobe", "-v", "error", "-of", "csv=p=0", "-show_entries", "stream=duration",
                      scratch("orders/recordings/take-01.mp4"));
-    assert_near(g_ascii_strtod(probed.out, NULL), rows.rows[rows.count - 1].end + 0.75, 0.251);
+    assert_near(g_ascii_strtod(probed.out, NULL), rows.rows[rows.count - 1].end, 1e-3);
+    for (int i = 0; i < rows.count; i++)
+        assert_near(rows.rows[i].start, i ? rows.rows[i - 1].end : 0, 1e-9);
 }
 
 TEST(a_seed_gives_the_same_videos_whatever_the_threads) {

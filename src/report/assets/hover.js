@@ -6,7 +6,7 @@ const STALE_PICTURE = 1;
 const hover = {
   image: html("img", { alt: "" }),
   video: html("video", { hidden: "" }),
-  text: html("p"),
+  text: html("div"),
   recording: null, // whose video is loaded
   source: null,
   time: null, // where that video should be, or null while a stored picture will do
@@ -59,7 +59,7 @@ function placeHover(x, bounds) {
 function segmentDetails(segment) {
   const { start, end, confidence } = segment;
   const source = confidence === null ? "labelled" : `confidence ${percent(confidence)}`;
-  return `${stretch(start, end)}, ${duration(end - start)}, ${source}`;
+  return [`${stretch(start, end)}, ${duration(end - start)}`, source];
 }
 
 function showHover(recording, time, segment, x, bounds) {
@@ -70,7 +70,7 @@ function showHover(recording, time, segment, x, bounds) {
   if (frame) hover.image.src = jpeg(frame.jpeg);
   const label = segment ? stepLabel(segment.step) : html("span", "background");
   refill(hover.text, html("span.split", label, html("strong", clock(time))),
-    segment && html("span.small", segmentDetails(segment)));
+    segment && segmentDetails(segment).map((line) => html("div.small", line)));
   hoverBox.hidden = false;
   placeHover(x, bounds);
 }

@@ -17,10 +17,10 @@ const SORTINGS = [
 
 function recordingLabel({ name, segments }) {
   const labelled = data.quality && segments.some(({ confidence }) => confidence === null);
-  return [name, " ",
+  return html("span", name, " ",
     data.quality?.outliers?.includes(name) && html("span.tag.alert", "outlier"),
     data.quality?.label_next === name && html("span.tag", "label next"),
-    labelled && html("span.tag", "labelled")];
+    labelled && html("span.tag", "labelled"));
 }
 
 function timelineList(recordings, stretched) {
@@ -29,7 +29,9 @@ function timelineList(recordings, stretched) {
   const draw = (recording) => (
     timelineRow(recordingLabel(recording), recording, stretched ? recording.length : span)
   );
-  return [!stretched && axisRow(span), firstOf(recordings, RECORDINGS_AT_FIRST, "recording", draw)];
+  const letters = largest(recordings.map((recording) => recordingLabel(recording).textContent.length));
+  return html("div", { style: `--label: min(${letters + 3}ch, 26vw)` }, !stretched && axisRow(span),
+    firstOf(recordings, RECORDINGS_AT_FIRST, "recording", draw));
 }
 
 function movedNotice(recordings) {

@@ -1,15 +1,14 @@
 // A card for each step: its pictures, how long it takes, and how many recordings have it.
 
-/** For each step, {durations, times, recordings}: its segments' lengths, and who has it. */
-function stepStatistics(recordings) {
-  const found = steps.map(() => ({ durations: [], recordings: new Set() }));
-  for (const recording of recordings) {
-    for (const { start, end, step } of recording.segments) {
-      found[step.index].durations.push(end - start);
-      found[step.index].recordings.add(recording);
+/** For each step, the time that it takes in all, in each recording that has it. */
+function stepTimes(recordings) {
+  const times = steps.map(() => []);
+  for (const { segments } of recordings) {
+    for (const [step, own] of groupBy(segments, (segment) => segment.step)) {
+      times[step.index].push(sum(own.map(({ start, end }) => end - start)));
     }
   }
-  return found.map((step) => ({ ...step, times: distribution(step.durations) }));
+  return times;
 }
 
 /** The grid takes the shape of its first picture, within reason; others fit inside it. */
@@ -22,27 +21,28 @@ function pictureGrid(examples) {
   return first && grid;
 }
 
-function stepCard(step, { times, recordings }, total, longest) {
+function stepCard(step, durations, total, longest) {
+  const times = distribution(durations);
   const header = html("header", html("h3", stepLabel(step)),
     step.optional && html("span.tag", "optional"), step.repeats && html("span.tag", "repeats"));
-  const count = html("p.small", `In ${recordings.size} of ${counted(total, "recording")}`);
+  const count = html("p.small", `In ${durations.length} of ${counted(total, "recording")}`);
   if (!times) return html("li.card", header, count);
   const lengths = html("p", html("strong", duration(times.median)), " ",
-    html("span.small", `median, mostly ${duration(times.low)} to ${duration(times.high)}`));
+    html("span.small", `median; middle half ${duration(times.low)} to ${duration(times.high)}`));
   return html("li.card", header, pictureGrid(step.examples),
     html("div", lengths, count), spread(times, longest, step));
 }
 
 function stepsSection(recordings) {
-  const statistics = stepStatistics(recordings);
-  const timed = present(statistics.map(({ times }) => times));
-  // One very long segment must not squeeze every step's bar into a corner.
+  const times = stepTimes(recordings);
+  const timed = present(times.map(distribution));
+  // One very long time must not squeeze every step's bar into a corner.
   const longest = largest(timed.map(({ high, max }) => Math.min(max, 2 * high)));
   const pictured = steps.some((step) => step.examples.length);
-  const cards = steps.map((step, i) => stepCard(step, statistics[i], recordings.length, longest));
+  const cards = steps.map((step, i) => stepCard(step, times[i], recordings.length, longest));
   return section("Steps",
     ["In their usual order. ", pictured && "Each picture comes from another recording. ",
-      "The bars share one scale, and show the range, the middle half and the median of the "
-      + "durations."],
+      "The bars share one scale: the range, the middle half and the median of a step's time in a "
+      + "recording."],
     html("ol.cards", { style: pictured ? null : "--card: 250px" }, cards));
 }

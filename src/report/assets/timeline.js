@@ -65,7 +65,7 @@ function followKeys(bar, recording, blocks) {
   const describe = () => {
     const segment = segments[current];
     bar.setAttribute("aria-valuenow", current + 1);
-    bar.setAttribute("aria-valuetext", `${segment.step.name}, ${segmentDetails(segment)}`);
+    bar.setAttribute("aria-valuetext", [segment.step.name, ...segmentDetails(segment)].join(", "));
   };
   const moveTo = (index) => {
     blocks[current].classList.remove("current");
