@@ -7,11 +7,6 @@
 #pragma weak find_cli
 #pragma weak rename_cli
 #pragma weak graph_cli
-#pragma weak train_planner_cli
-#pragma weak plan_cli
-#pragma weak walk_cli
-#pragma weak eval_plan_cli
-#pragma weak eval_walk_cli
 
 const CliCommand *const cli_commands[] = {
     &learn_cli,   &segment_cli,    &check_cli,         &align_cli,     &find_cli, &rename_cli,

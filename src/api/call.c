@@ -13,11 +13,6 @@
 #pragma weak check_command
 #pragma weak align_command
 #pragma weak find_command
-#pragma weak train_planner_command
-#pragma weak plan_command
-#pragma weak walk_command
-#pragma weak eval_plan_command
-#pragma weak eval_walk_command
 
 static const Command *const COMMANDS[] = {
     &learn_command,         &segment_command,    &rename_command,    &graph_command,

@@ -53,6 +53,15 @@ bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedu
     return recordings && load_found(call, recordings, procedure, error);
 }
 
+GPtrArray *load_apart(Call *call, const char *input, GError **error) {
+    g_autoptr(Tensors) reducer = tensors_new();
+    Procedure holder = {.recordings = recordings_new(), .model = reducer};
+    if (!load_for_learning(call, (const char *[]){input, NULL}, &holder, error))
+        g_clear_pointer(&holder.recordings, g_ptr_array_unref);
+    json_decref(holder.recipe);
+    return holder.recordings;
+}
+
 bool reader_open(Reader *reader, Call *call, GError **error) {
     reader->procedure = procedure_open(call->procedure, PROCEDURE_READ, error);
     return reader->procedure != NULL;

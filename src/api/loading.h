@@ -11,6 +11,9 @@ bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedu
 /* The same for recordings that have been found already. */
 bool load_found(Call *call, GPtrArray *recordings, Procedure *procedure, GError **error);
 
+/* Recordings that belong to no procedure, with a recipe and a reducer of their own. */
+GPtrArray *load_apart(Call *call, const char *input, GError **error);
+
 /* An existing procedure with the means to read new recordings as it read its own.
  * The command lists input_settings. */
 typedef struct {

@@ -9,6 +9,8 @@ enum {
     LIMIT_STEPS = 1000,        /* in one procedure */
     LIMIT_SEGMENTS = 5000000,  /* in one file */
     LIMIT_HORIZON = 32,        /* steps in one plan */
+    LIMIT_PLANS = 100,         /* asked for at once */
+    LIMIT_WALK = 256,          /* observations in one walk-through */
     LIMIT_HEADER = 16 << 20,   /* bytes of a .npy or safetensors header */
     LIMIT_TEXT = 1 << 30,      /* bytes of a text file */
     LIMIT_SECONDS = 100000000, /* any time in a recording */

@@ -2,8 +2,7 @@
  */
 #pragma once
 
-#include "base/error.h"
-#include "base/matrix.h"
+#include "base/recording.h"
 
 /* It owns nothing. */
 typedef struct {
@@ -11,8 +10,16 @@ typedef struct {
     GBytes *jpeg; /* the thumbnail nearest to the moment; NULL for a feature table */
 } Glimpse;
 
+/* The rows of a stretch of a recording; at least the one at its middle. */
+Glimpse glimpse_between(const Recording *recording, double from, double to);
+/* The span seconds around a moment, or the whole recording when the time is NAN. */
+Glimpse glimpse_around(const Recording *recording, double time, double span);
+
 /* mean gets rows.cols values. */
 void glimpse_mean(Glimpse glimpse, float *mean);
+
+/* The squared distance between the means of two glimpses. */
+float glimpse_distance(Glimpse a, Glimpse b);
 
 /* One of its rows alone, as a still picture would give it. */
 static inline Glimpse glimpse_still(Glimpse glimpse, int row) {

@@ -3,9 +3,6 @@
 #include <string.h>
 
 #pragma weak default_planner
-#pragma weak uniform_planner
-#pragma weak nearest_planner
-#pragma weak table_planner
 #pragma weak int_mgail_planner
 #pragma weak ext_mgail_planner
 #pragma weak upn_planner
@@ -51,4 +48,21 @@ void plans_add(GArray *plans, const Plan *plan) {
         }
     }
     g_array_append_vals(plans, plan, 1);
+}
+
+Plan plan_of_window(const Demonstrations *shown, Window window, double probability) {
+    Plan plan = {.horizon = window.horizon, .probability = probability};
+    for (int t = 0; t < window.horizon; t++)
+        plan.steps[t] = window_step(shown, window, t);
+    return plan;
+}
+
+static int compare_plans(const void *left, const void *right) {
+    const Plan *a = left, *b = right;
+    return (a->probability < b->probability) - (a->probability > b->probability);
+}
+
+void plans_keep_best(GArray *plans, int top) {
+    g_array_sort(plans, compare_plans); /* stable, so ties keep the planner's order */
+    g_array_set_size(plans, MIN(plans->len, (guint)top));
 }

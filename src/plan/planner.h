@@ -45,17 +45,21 @@ typedef struct {
 /* `plans` is an array of Plan. Adds the plan, or adds its probability to an equal one's. */
 void plans_add(GArray *plans, const Plan *plan);
 
+Plan plan_of_window(const Demonstrations *shown, Window window, double probability);
+/* Sorts them, the likeliest first, and drops all but the first `top`. */
+void plans_keep_best(GArray *plans, int top);
+
 /* The functions after `load` may be called from several threads. */
 typedef struct {
     const char *name;
     const Setting *settings; /* names with a dot; planners may share a table; may be NULL */
-    bool takes_steps, chooses_horizon;
+    bool takes_steps, chooses_horizon; /* the first can also be trained on labels alone */
 
     /* Adds its tensors, whose names must not start with "shown.". To the array `curves` it may
      * append {"name", "values": [number]}. NULL when there is nothing to train. */
     bool (*train)(const PlannerProblem *problem, Tensors *tensors, json_t *curves, GError **error);
     void *(*load)(const PlannerModel *model, GError **error);
-    void (*free)(void *planner);
+    void (*free)(void *planner); /* may be NULL */
 
     /* Adds at least one plan with plans_add; the caller sorts them and keeps the top. NULL for a
      * planner that only walks. */
@@ -65,6 +69,9 @@ typedef struct {
      * The order with the highest sum wins, and nearness of features breaks ties. May be NULL. */
     bool (*score_transitions)(const void *planner, const Glimpse *glimpses, int count,
                               Matrix scores, GError **error);
+    /* Adds to that sum [i][j] for each i that comes anywhere before j. May be NULL. */
+    bool (*score_precedence)(const void *planner, const Glimpse *glimpses, int count, Matrix scores,
+                             GError **error);
     /* Allocates *context as one row: what it makes of a start and a goal, for the report's map.
      * May be NULL. */
     bool (*context)(const void *planner, Glimpse start, Glimpse goal, Matrix *context,

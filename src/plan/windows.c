@@ -9,3 +9,10 @@ GArray *windows_new(const Demonstrations *shown, int shortest, int longest) {
     }
     return windows;
 }
+
+int demonstrations_longest(const Demonstrations *shown) {
+    int longest = 0;
+    for (int i = 0; i < shown->count; i++)
+        longest = MAX(longest, shown->actions[i].remaining);
+    return longest;
+}

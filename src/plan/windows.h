@@ -9,6 +9,7 @@ typedef struct {
     int remaining; /* actions from this one to its recording's last, this one included */
     double start, end;
     Glimpse opening, closing; /* the observations at its two ends */
+    const Recording *source;  /* in training, where there are recordings; otherwise NULL */
 } Action;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     /* Rows 2 i and 2 i + 1 are the states at the two ends of action i: the means of its glimpses,
      * or of the user's own state features. They are for training only. */
     Matrix states;
+    double span; /* the seconds of an observation */
 } Demonstrations;
 
 /* The actions from first to first + horizon - 1, all of one recording. Any part of a window is a
@@ -30,6 +32,9 @@ typedef struct {
 
 /* An array of Window: all that have from shortest to longest actions. */
 GArray *windows_new(const Demonstrations *shown, int shortest, int longest);
+
+/* The most actions that one recording has. */
+int demonstrations_longest(const Demonstrations *shown);
 
 /* t is from 0 to horizon - 1. */
 static inline int window_step(const Demonstrations *shown, Window window, int t) {

@@ -9,8 +9,8 @@ static const double MOST_OVERRUN = 0.25;
 /* A recording labelled this fully shows which steps there are. */
 static const double NEARLY_WHOLE = 0.8;
 
-static bool check_times(SegmentRun run, const Recording *recording, const char *path, Job *job,
-                        GError **error) {
+bool user_labels_check_times(SegmentRun run, const Recording *recording, const char *path, Job *job,
+                             GError **error) {
     const Segment *last = run.rows;
     for (int i = 0; i < run.count; i++)
         last = run.rows[i].end > last->end ? &run.rows[i] : last;
@@ -66,7 +66,7 @@ static bool take_from_file(UserLabels *labels, const char *path, const Procedure
         unverified += origin == ROWS_NOT_OURS && has_confidence(run);
         const Recording *recording =
             recordings_at(recordings, recordings_index(recordings, run.rows->recording));
-        if (!check_times(run, recording, path, job, error) ||
+        if (!user_labels_check_times(run, recording, path, job, error) ||
             !add_word(labels->rows, run, origin != ROWS_AS_WRITTEN, error))
             return false;
     }

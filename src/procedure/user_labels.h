@@ -18,3 +18,7 @@ bool user_labels_gather(UserLabels *labels, const char *path, const Procedure *p
                         const GPtrArray *recordings, Job *job, GError **error);
 void user_labels_clear(UserLabels *labels);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserLabels, user_labels_clear)
+
+/* Fails on rows of the file `path` that go on far past their recording, and warns of a little. */
+bool user_labels_check_times(SegmentRun run, const Recording *recording, const char *path, Job *job,
+                             GError **error);

@@ -1,0 +1,50 @@
+/* A planner as a procedure keeps it: a JSON object and tensors. docs/formats.md describes both. */
+#pragma once
+
+#include "plan/corpus.h"
+#include "plan/planner.h"
+
+enum { PLANNER_VERSION = 1 };
+
+/* "planner", "seed", "horizon" and "protocol". */
+extern const Setting training_settings[];
+
+typedef struct {
+    const Corpus *corpus;
+    const TaskGraph *steps; /* those of the corpus */
+    const TaskGraph *graph; /* the procedure's; steps that it has too will follow its renames */
+    const Settings *settings;
+    Job *job;
+} Training;
+
+/* Fills the tensors, and returns the object. */
+json_t *planner_train(const Training *training, Tensors *tensors, GError **error);
+
+typedef struct {
+    const Planner *kind;
+    void *loaded;
+    Settings *settings;
+    Corpus corpus;
+    TaskGraph *steps; /* under the names that they have now */
+    const Tensors *tensors;
+} Trained;
+
+/* It borrows the tensors. Both may be damaged; the error then says only what is wrong. */
+Trained *trained_open(const json_t *object, const Tensors *tensors, const TaskGraph *graph,
+                      GError **error);
+void trained_free(Trained *trained);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trained, trained_free)
+
+/* Fails, saying what to do, on a horizon (0 for any) that it cannot plan for. */
+bool trained_check_horizon(const Trained *trained, int horizon, GError **error);
+
+/* The same for a glimpse that is not of the features that it was trained on. */
+bool trained_check_glimpse(const Trained *trained, Glimpse glimpse, GError **error);
+
+/* An array of from 1 to query.top Plan, the likeliest first. It checks the query, and any planner
+ * may be asked with the horizon 0. This and the next may be called from several threads. */
+GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error);
+
+/* order gets the index of each glimpse, from the start, 0, to the goal, count - 1. */
+bool trained_walk(const Trained *trained, const Glimpse *glimpses, int count, int *order,
+                  GError **error);
