@@ -47,7 +47,7 @@ typedef struct {
 } Product;
 
 typedef struct {
-    float low, high; /* low <= 0 <= high */
+    float low, high; /* bounds, with low <= 0 <= high */
     float squares;
 } Extent;
 
@@ -57,7 +57,7 @@ typedef struct {
     /* The product of two parts must fit 16 bits, as must a column's pair of bytes times 255. */
     void (*multiply_8)(const Product *product);
     Extent (*measure)(const float *values, int size);
-    /* The same, with the squares of the longest part. */
+    /* The same with tight bounds, and the squares of only the longest part. */
     Extent (*measure_parts)(const float *values, int size);
     /* out = values * factor + zero, rounded. The caller sees to it that this fits. */
     void (*round_16)(int16_t *out, const float *values, int size, float factor);

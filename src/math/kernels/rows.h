@@ -2,7 +2,8 @@
  * and includes this, and the compiler vectorises the loops for it.
  *
  * They are written to be vectorised: comparisons that would become branches are made on a float's
- * bits, and sums are kept in LANES parts, whatever the width of the registers. */
+ * bits, and sums are kept in LANES parts, whatever the width of the registers. Where it matters the
+ * parts start from the first numbers: zeroed, they are stored narrower than they are next read. */
 #pragma once
 
 #include "math/kernels/sets.h"
@@ -59,35 +60,54 @@ KERNEL static inline float largest_of_lanes(const float *lanes) {
 }
 
 KERNEL static Extent measure(const float *values, int size) {
-    float below[LANES] = {0}, above[LANES] = {0}, squares[LANES] = {0};
-    for (const float *at = values; at < values + size; at += LANES)
+    float largest[LANES], squares[LANES];
+#pragma omp simd
+    for (int l = 0; l < LANES; l++) {
+        largest[l] = fabsf(values[l]);
+        squares[l] = values[l] * values[l];
+    }
+    for (const float *at = values + LANES; at < values + size; at += LANES)
 #pragma omp simd
         for (int l = 0; l < LANES; l++) {
-            below[l] = larger(below[l], -at[l]);
-            above[l] = larger(above[l], at[l]);
+            largest[l] = larger(largest[l], fabsf(at[l]));
             squares[l] += at[l] * at[l];
         }
-    return (Extent){-largest_of_lanes(below), largest_of_lanes(above), sum_of_lanes(squares)};
+    float bound = largest_of_lanes(largest);
+    return (Extent){-bound, bound, sum_of_lanes(squares)};
+}
+
+KERNEL static inline float longer_part(const float *block, int size) {
+    float squares[LANES], word[WORD_BYTES];
+#pragma omp simd
+    for (int l = 0; l < LANES; l++)
+        squares[l] = block[l] * block[l];
+    for (const float *at = block + LANES; at < block + size; at += LANES)
+#pragma omp simd
+        for (int l = 0; l < LANES; l++)
+            squares[l] += at[l] * at[l];
+#pragma omp simd
+    for (int l = 0; l < WORD_BYTES; l++)
+        word[l] = (squares[l] + squares[l + 8]) + (squares[l + 4] + squares[l + 12]);
+    return larger(word[0] + word[1], word[2] + word[3]);
 }
 
 KERNEL static Extent measure_parts(const float *values, int size) {
     enum { BLOCK = BLOCK_WORDS * WORD_BYTES };
-    float below[LANES] = {0}, above[LANES] = {0}, longest = 0;
-    for (int first = 0; first < size; first += BLOCK) {
-        const float *end = values + (first + BLOCK < size ? first + BLOCK : size);
-        float squares[LANES] = {0}, word[4];
-        for (const float *at = values + first; at < end; at += LANES)
+    float below[LANES], above[LANES], longest = 0;
 #pragma omp simd
-            for (int l = 0; l < LANES; l++) {
-                below[l] = larger(below[l], -at[l]);
-                above[l] = larger(above[l], at[l]);
-                squares[l] += at[l] * at[l];
-            }
-#pragma omp simd
-        for (int l = 0; l < 4; l++)
-            word[l] = (squares[l] + squares[l + 8]) + (squares[l + 4] + squares[l + 12]);
-        longest = larger(longest, larger(word[0] + word[1], word[2] + word[3]));
+    for (int l = 0; l < LANES; l++) {
+        below[l] = larger(-values[l], 0);
+        above[l] = larger(values[l], 0);
     }
+    for (const float *at = values + LANES; at < values + size; at += LANES)
+#pragma omp simd
+        for (int l = 0; l < LANES; l++) {
+            below[l] = larger(below[l], -at[l]);
+            above[l] = larger(above[l], at[l]);
+        }
+    for (int first = 0; first < size; first += BLOCK)
+        longest = larger(longest,
+                         longer_part(values + first, size - first < BLOCK ? size - first : BLOCK));
     return (Extent){-largest_of_lanes(below), largest_of_lanes(above), longest};
 }
 
