@@ -91,6 +91,11 @@ static bool check_count(const Arguments *parsed, const CliCommand *command, GErr
     return true;
 }
 
+static void give(Arguments *parsed, StwOptions *options, const char *name, const char *value) {
+    stw_options_set(options, name, value);
+    g_hash_table_insert(parsed->given, g_strdup(name), g_strdup(value));
+}
+
 bool arguments_parse(Arguments *parsed, const CliCommand *command, int argc, char **argv,
                      StwOptions *options, GError **error) {
     g_autoptr(GArray) flags = flags_new(command);
@@ -100,17 +105,18 @@ bool arguments_parse(Arguments *parsed, const CliCommand *command, int argc, cha
         return false;
     if (!parsed->arguments)
         parsed->arguments = g_new0(char *, 1);
+    parsed->given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (char **each = assignments; each && *each; each++) {
         char *equals = strchr(*each, '=');
         if (!equals)
             return usage_error(error, "--set takes NAME=VALUE, not '%s'", *each);
         *equals = '\0';
-        stw_options_set(options, *each, equals + 1);
+        give(parsed, options, *each, equals + 1);
     }
     for (guint i = 0; i < flags->len; i++) {
         const Flag *flag = &g_array_index(flags, Flag, i);
         if (flag->value || flag->on)
-            stw_options_set(options, flag->info.name, flag->value ? flag->value : "true");
+            give(parsed, options, flag->info.name, flag->value ? flag->value : "true");
         if (flag->value && g_str_equal(flag->info.name, "output"))
             parsed->output = g_strdup(flag->value);
     }
@@ -119,6 +125,7 @@ bool arguments_parse(Arguments *parsed, const CliCommand *command, int argc, cha
 
 void arguments_clear(Arguments *parsed) {
     g_strfreev(parsed->arguments);
+    g_clear_pointer(&parsed->given, g_hash_table_unref);
     g_free(parsed->output);
 }
 

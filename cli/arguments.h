@@ -5,6 +5,7 @@
 
 typedef struct {
     char **arguments;
+    GHashTable *given; /* the library's options, by name */
     char *output;
     gboolean json, quiet, help_settings;
 } Arguments;

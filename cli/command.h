@@ -25,6 +25,8 @@ typedef struct {
     int least, most; /* arguments */
     /* What -o names, when the command requires it. Otherwise -o is the option "output". */
     const char *required_output;
+    bool
+        shares_sampling; /* under MPI, all ranks sample its arguments, and then the first runs it */
     StwStatus (*run)(const Invocation *invocation, StwResult **result);
     /* Shows the result to a person: not with --json, nor when the result is a document. */
     void (*print)(const json_t *result, const Invocation *invocation);

@@ -29,6 +29,7 @@ const CliCommand features_cli = {
     .least = 1,
     .most = ANY_NUMBER,
     .required_output = "DIR",
+    .shares_sampling = true,
     .run = run,
     .print = print,
 };

@@ -49,6 +49,7 @@ const CliCommand learn_cli = {
     .least = 1,
     .most = ANY_NUMBER,
     .required_output = "PROC",
+    .shares_sampling = true,
     .run = run,
     .print = print,
 };

@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "cluster.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -91,6 +92,11 @@ static int run_command(const CliCommand *command, int argc, char **argv) {
     display_attach(&display, context, parsed.quiet);
     Invocation invocation = {context, options, (const char *const *)parsed.arguments,
                              parsed.output};
+    ClusterRole role = command->shares_sampling
+                           ? cluster_sample(&invocation, parsed.given, &display)
+                           : CLUSTER_LEADS;
+    if (role != CLUSTER_LEADS)
+        return role == CLUSTER_HELPED ? EXIT_DONE : EXIT_ERROR;
     g_autoptr(StwResult) result = NULL;
     StwStatus status = run_interruptibly(command, &invocation, &result);
     display_erase(&display);
