@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const Setting stopping_settings[] = {
-    {"embedding.pairs", SETTING_INT, "400", "N", "The most pairs of clips to train on", 0, 1e7},
+    {"embedding.pairs", SETTING_INT, "120", "N", "The most pairs of clips to train on", 0, 1e7},
     {"embedding.held-out", SETTING_REAL, "0.25", "SHARE",
      "Share of the recordings that say when to stop; 0 trains on every pair", 0, 0.5},
     {0},

@@ -1,10 +1,10 @@
 /* Contrastive inverse difference moment (Haresh et al., 2021). Within a clip, rows close in time
  * are pulled together with the weight 1 / gamma, and the rest are pushed beyond a margin with the
- * weight gamma = (i - j)^2 + 1. Each part is a weighted mean, so that neither drowns the other. */
+ * weight gamma = (i - j)^2 + 1. The sum is divided by that of the weights. */
 #include "learn/losses/loss.h"
 
 static const Setting cidm_settings[] = {
-    {"cidm.weight", SETTING_REAL, "0.5", "W", "Weight of the intra-video loss (c2)", 0, 1e6},
+    {"cidm.weight", SETTING_REAL, "4", "W", "Weight of the intra-video loss (c2)", 0, 1e6},
     {"cidm.window", SETTING_INT, "15", "N", "Rows of a clip this close in time are neighbours", 1,
      1024},
     {"cidm.margin", SETTING_REAL, "2", "D", "Other rows are pushed to this squared distance", 0, 4},
@@ -18,13 +18,13 @@ static float weight_at(int apart, int window) {
 
 static double add_clip(Distances d, int window, float margin, float weight) {
     int n = d.value.rows;
-    float pulls = 0, pushes = 0;
+    float total = 0;
     for (int apart = 1; apart < n; apart++)
-        *(apart <= window ? &pulls : &pushes) += (float)(n - apart) * weight_at(apart, window);
+        total += (float)(n - apart) * weight_at(apart, window);
     double value = 0;
     for (int apart = 1; apart < n; apart++) {
         bool near = apart <= window;
-        float share = weight * weight_at(apart, window) / (near ? pulls : -pushes);
+        float share = weight * weight_at(apart, window) / (near ? total : -total);
         for (int i = 0; i + apart < n; i++) {
             float excess = matrix_row(d.value, i)[i + apart] - (near ? 0 : margin);
             float slope = near || excess < 0 ? share : 0;

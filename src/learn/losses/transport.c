@@ -12,7 +12,7 @@
 static const Setting transport_settings[] = {
     {"opel.transport", SETTING_REAL, "1", "W", "Weight of the transport loss (c1)", 0, 1e6},
     {"opel.idm", SETTING_REAL, "1", "W", "Weight of the plan's IDM term (lambda1)", 0, 1e3},
-    {"opel.regulariser", SETTING_REAL, "0.2", "W", "Weight of the plan's KL term (lambda2)", 1e-4,
+    {"opel.regulariser", SETTING_REAL, "0.1", "W", "Weight of the plan's KL term (lambda2)", 1e-4,
      1e4},
     {"opel.kl", SETTING_FLAG, "true", NULL, "Draw the plan to the prior; false is plain entropy"},
     {"opel.temporal", SETTING_FLAG, "true", NULL, "Favour matches at the same relative time"},

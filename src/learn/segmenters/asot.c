@@ -65,15 +65,15 @@ static Node *likeness_of(Tape *tape, const Network *network, Node *rows) {
     return nn_dots(tape, embed(tape, network, rows), prototypes);
 }
 
-/* Centred, with a mean square of 1. One scale serves all columns: scaling each would blow up the
- * weak axes of reduced features. */
+/* Centred, with rows of length 1 on average. One scale serves all columns: scaling each would blow
+ * up the weak axes of reduced features. */
 static bool standardise(Matrix features, Matrix *rows, GError **error) {
     if (!centre_recording(features, rows, error))
         return false;
     double squares = 0;
     for (int i = 0; i < rows->rows; i++)
         squares += vector_dot(matrix_row(*rows, i), matrix_row(*rows, i), rows->cols);
-    float scale = squares > 0 ? (float)sqrt((double)matrix_size(*rows) / squares) : 0;
+    float scale = squares > 0 ? (float)sqrt(rows->rows / squares) : 0;
     for (size_t i = 0; i < matrix_size(*rows); i++)
         rows->data[i] *= scale;
     return true;
@@ -102,9 +102,9 @@ static bool start(Training *training, GError **error) {
     for (int i = 0; i < problem->count; i++)
         if (!standardise(problem->features[i], &training->rows[i], error))
             return false;
-    g_auto(Matrix) sample = {0}, times = {0};
+    g_auto(Matrix) sample = {0};
     if (!parameters_initialise(training->network.parameters, &training->random, error) ||
-        !sample_rows(training->rows, problem->count, SAMPLE_ROWS, &sample, &times, error))
+        !sample_rows(training->rows, problem->count, SAMPLE_ROWS, &sample, error))
         return false;
     g_autoptr(Tape) tape = tape_new(NULL);
     Node *embedded = embed(tape, &training->network, tape_constant(tape, sample));

@@ -1,88 +1,108 @@
 /* OPEL's multi-label graph cut. A row pays 1 - u for a cluster of fuzzy membership u, and
  * neighbours in time pay for differing. The graph is a chain, so Viterbi finds the exact minimum.
- */
+ * Rows and centres count by their direction alone. */
+#include "learn/learn.h"
 #include "learn/segmenters/label_all.h"
 #include "learn/segmenters/rows.h"
-#include "math/distances.h"
+
+#include "base/limits.h"
 #include "math/kmeans.h"
 #include "math/linear.h"
 #include "math/viterbi.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const Setting graphcut_settings[] = {
-    {"graphcut.fuzziness", SETTING_REAL, "1.2", "M", "Fuzziness of c-means", 1.01, 10},
+    {"graphcut.fuzziness", SETTING_REAL, "1.2", "M", "Fuzziness of the memberships", 1.01, 10},
     {"graphcut.change", SETTING_REAL, "0.1", "SHARE",
      "Cost of any change of step, in rows, as a share of a mean step", 0, 1e3},
-    {"graphcut.jump", SETTING_REAL, "0.2", "SHARE",
+    {"graphcut.jump", SETTING_REAL, "0.1", "SHARE",
      "Further cost, times |k - l| / K, of a change from step k to step l", 0, 1e3},
-    {"graphcut.start", SETTING_TEXT, "time", "time|kmeans",
-     "Start c-means from equal stretches of time, or from k-means"},
+    {"graphcut.start", SETTING_TEXT, "equal", "equal|cmeans",
+     "The first clusters: equal stretches of time, or those of fuzzy c-means"},
+    {"graphcut.rounds", SETTING_INT, "6", "N", "Cuts, each with the centres of the one before", 1,
+     1000},
     {0},
 };
 
 enum { SAMPLE_ROWS = 4096, KMEANS_TRIES = 4 };
 
-/* Each centre becomes the mean of the rows in its equal share of relative time. */
-static void start_from_time(Matrix centres, Matrix sample, const float *times) {
-    for (int k = 0; k < centres.rows; k++) {
-        float *centre = matrix_row(centres, k), count = 0;
-        for (int i = 0; i < sample.rows; i++)
-            if ((int)(times[i] * (float)centres.rows) == k) {
-                vector_add_scaled(centre, 1, matrix_row(sample, i), sample.cols);
-                count++;
-            }
-        for (int c = 0; count > 0 && c < centres.cols; c++)
-            centre[c] /= count;
-    }
+static float fuzziness_of(const Settings *settings) {
+    return (float)settings_real(settings, "graphcut.fuzziness");
+}
+
+static bool find_memberships(Matrix features, Matrix centres, const Settings *settings,
+                             Matrix *memberships, GError **error) {
+    g_auto(Matrix) rows = {0};
+    if (!matrix_copy(&rows, features, error) ||
+        !matrix_alloc(memberships, rows.rows, centres.rows, error))
+        return false;
+    matrix_normalise_rows(rows, 1);
+    fuzzy_memberships(*memberships, rows, centres, fuzziness_of(settings));
+    return true;
 }
 
 /* |k - l| means something only once the clusters are numbered by their mean time. */
-static bool number_by_time(Matrix *centres, Matrix sample, const float *times, float fuzziness,
-                           GError **error) {
-    g_auto(Matrix) memberships = {0}, mean_times = {0}, sorted = {0};
-    if (!matrix_alloc(&memberships, sample.rows, centres->rows, error) ||
-        !matrix_alloc(&mean_times, 1, centres->rows, error) ||
-        !matrix_alloc(&sorted, centres->rows, centres->cols, error))
+static void number_by_time(const SegmentProblem *problem, Labelling *labellings) {
+    int order[LIMIT_STEPS], rank[LIMIT_STEPS];
+    states_by_mean_time(labellings, problem->count, problem->states, order);
+    for (int k = 0; k < problem->states; k++)
+        rank[order[k]] = k;
+    for (Labelling *each = labellings; each < labellings + problem->count; each++)
+        for (int row = 0; row < each->rows; row++)
+            each->step[row] = rank[each->step[row]];
+}
+
+static bool label_by_cmeans(const SegmentProblem *problem, Labelling *labellings, GError **error) {
+    const Settings *settings = problem->settings;
+    g_auto(Matrix) sample = {0}, centres = {0}, memberships = {0};
+    Random random = random_seeded((uint64_t)settings_int(settings, "seed"), 0);
+    if (!sample_rows(problem->features, problem->count, SAMPLE_ROWS, &sample, error) ||
+        !matrix_alloc(&centres, problem->states, sample.cols, error))
         return false;
-    fuzzy_memberships(memberships, sample, *centres, fuzziness);
-    for (int k = 0; k < centres->rows; k++) {
-        double sum = 0, total = 0;
-        for (int i = 0; i < sample.rows; i++) {
-            sum += matrix_row(memberships, i)[k] * times[i];
-            total += matrix_row(memberships, i)[k];
-        }
-        mean_times.data[k] = total > 0 ? (float)(sum / total) : 1;
+    matrix_normalise_rows(sample, 1);
+    if (!kmeans_fit(centres, sample, KMEANS_TRIES, &random, error) ||
+        !fuzzy_cmeans_refine(centres, sample, fuzziness_of(settings), error))
+        return false;
+    for (int i = 0; i < problem->count; i++) {
+        if (!find_memberships(problem->features[i], centres, settings, &memberships, error))
+            return false;
+        for (int row = 0; row < memberships.rows; row++)
+            labellings[i].step[row] = vector_argmax(matrix_row(memberships, row), centres.rows);
     }
-    for (int k = 0; k < centres->rows; k++) {
-        int earliest = strided_argmin(mean_times.data, centres->rows, 1);
-        memcpy(matrix_row(sorted, k), matrix_row(*centres, earliest), sorted.cols * sizeof(float));
-        mean_times.data[earliest] = INFINITY;
-    }
-    return matrix_copy(centres, sorted, error);
+    return true;
+}
+
+/* A cluster with no rows gets a centre of zeros, which takes the rows that are far from all. */
+static bool store_centres(const SegmentProblem *problem, const Labelling *labellings,
+                          Tensors *model, GError **error) {
+    Matrix centres = {0};
+    if (!matrix_alloc(&centres, problem->states, problem->features->cols, error))
+        return false;
+    for (int i = 0; i < problem->count; i++)
+        for (int row = 0; row < labellings[i].rows; row++)
+            vector_add_scaled(matrix_row(centres, labellings[i].step[row]), 1,
+                              matrix_row(problem->features[i], row), centres.cols);
+    matrix_normalise_rows(centres, 1);
+    tensors_take(model, "graphcut.centres", &centres);
+    return true;
 }
 
 static bool fit(const SegmentProblem *problem, Tensors *model, Labelling *labellings,
                 GError **error) {
-    const Settings *settings = problem->settings;
-    g_auto(Matrix) sample = {0}, times = {0}, centres = {0};
-    if (!sample_rows(problem->features, problem->count, SAMPLE_ROWS, &sample, &times, error) ||
-        !matrix_alloc(&centres, problem->states, sample.cols, error))
-        return false;
-    Random random = random_seeded((uint64_t)settings_int(settings, "seed"), 0);
-    if (g_str_equal(settings_text(settings, "graphcut.start"), "time"))
-        start_from_time(centres, sample, times.data);
-    else if (!kmeans_fit(centres, sample, KMEANS_TRIES, &random, error))
-        return false;
-    float fuzziness = (float)settings_real(settings, "graphcut.fuzziness");
     float length = mean_step_rows(problem->features, problem->count, problem->states);
-    return fuzzy_cmeans_refine(centres, sample, fuzziness, error) &&
-           number_by_time(&centres, sample, times.data, fuzziness, error) &&
-           tensors_put_copy(model, "graphcut.centres", centres, error) &&
-           tensors_put_copy(model, "graphcut.step_rows", (Matrix){1, 1, &length}, error) &&
-           label_all(&graphcut_segmenter, problem, model, labellings, error);
+    bool equal = g_str_equal(settings_text(problem->settings, "graphcut.start"), "equal");
+    if (!tensors_put_copy(model, "graphcut.step_rows", (Matrix){1, 1, &length}, error) ||
+        !(equal ? equal_segmenter.fit(problem, model, labellings, error)
+                : label_by_cmeans(problem, labellings, error)))
+        return false;
+    for (int round = settings_int(problem->settings, "graphcut.rounds"); round > 0; round--) {
+        number_by_time(problem, labellings);
+        if (!store_centres(problem, labellings, model, error) ||
+            !label_all(&graphcut_segmenter, problem, model, labellings, error))
+            return false;
+    }
+    return true;
 }
 
 static bool apply(const Tensors *model, const Settings *settings, int states, Matrix features,
@@ -91,11 +111,9 @@ static bool apply(const Tensors *model, const Settings *settings, int states, Ma
     g_auto(Matrix) memberships = {0}, moves = {0};
     if (!tensors_need(model, "graphcut.centres", states, features.cols, &centres, error) ||
         !tensors_need(model, "graphcut.step_rows", 1, 1, &length, error) ||
-        !matrix_alloc(&memberships, features.rows, states, error) ||
+        !find_memberships(features, centres, settings, &memberships, error) ||
         !matrix_alloc(&moves, states, states, error))
         return false;
-    fuzzy_memberships(memberships, features, centres,
-                      (float)settings_real(settings, "graphcut.fuzziness"));
     float change = length.data[0] * (float)settings_real(settings, "graphcut.change");
     float jump = length.data[0] * (float)settings_real(settings, "graphcut.jump") / (float)states;
     for (int k = 0; k < states; k++)

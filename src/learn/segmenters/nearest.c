@@ -40,9 +40,9 @@ static bool apply_subset(const Tensors *model, const Settings *settings G_GNUC_U
 
 static bool fit_kmeans(const SegmentProblem *problem, Tensors *model, Labelling *labellings,
                        GError **error) {
-    g_auto(Matrix) sample = {0}, times = {0}, centres = {0};
+    g_auto(Matrix) sample = {0}, centres = {0};
     Random random = random_seeded((uint64_t)settings_int(problem->settings, "seed"), 0);
-    if (!sample_rows(problem->features, problem->count, KMEANS_ROWS, &sample, &times, error) ||
+    if (!sample_rows(problem->features, problem->count, KMEANS_ROWS, &sample, error) ||
         !matrix_alloc(&centres, problem->states, sample.cols, error) ||
         !kmeans_fit(centres, sample, KMEANS_TRIES, &random, error))
         return false;
@@ -52,8 +52,8 @@ static bool fit_kmeans(const SegmentProblem *problem, Tensors *model, Labelling 
 
 static bool fit_subset(const SegmentProblem *problem, Tensors *model, Labelling *labellings,
                        GError **error) {
-    g_auto(Matrix) sample = {0}, times = {0}, centres = {0};
-    if (!sample_rows(problem->features, problem->count, SUBSET_ROWS, &sample, &times, error) ||
+    g_auto(Matrix) sample = {0}, centres = {0};
+    if (!sample_rows(problem->features, problem->count, SUBSET_ROWS, &sample, error) ||
         !matrix_alloc(&centres, problem->states, sample.cols, error) ||
         !subset_select(centres, sample, error))
         return false;

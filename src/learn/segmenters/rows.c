@@ -23,27 +23,23 @@ bool centre_recording(Matrix features, Matrix *centred, GError **error) {
     return true;
 }
 
-int row_in_stretch(int stretch, int stretches, int64_t rows, Random *random) {
-    int first = (int)(stretch * rows / stretches), end = (int)((stretch + 1) * rows / stretches);
-    return first + random_below(random, end - first);
+int64_t row_in_stretch(int stretch, int stretches, int64_t rows, Random *random) {
+    int64_t first = stretch * rows / stretches, end = (stretch + 1) * rows / stretches;
+    return first + random_below(random, (int)(end - first));
 }
 
-bool sample_rows(const Matrix *features, int count, int most, Matrix *sample, Matrix *times,
-                 GError **error) {
+bool sample_rows(const Matrix *features, int count, int most, Matrix *sample, GError **error) {
     int64_t total = total_rows(features, count), passed = 0;
-    if (!matrix_alloc(sample, (int)MIN(most, total), features->cols, error) ||
-        !matrix_alloc(times, 1, sample->rows, error))
+    if (!matrix_alloc(sample, (int)MIN(most, total), features->cols, error))
         return false;
     /* At random within each stretch: a fixed stride could fall in step with the recordings. */
     Random random = random_seeded(0, 0);
     for (int i = 0; i < sample->rows; i++) {
-        int64_t first = i * total / sample->rows, end = (i + 1) * total / sample->rows;
-        int64_t row = first + random_below(&random, (int)(end - first));
+        int64_t row = row_in_stretch(i, sample->rows, total, &random);
         while (row >= passed + features->rows)
             passed += features++->rows;
         memcpy(matrix_row(*sample, i), matrix_row(*features, (int)(row - passed)),
                sample->cols * sizeof(float));
-        times->data[i] = ((float)(row - passed) + 0.5F) / (float)features->rows;
     }
     return true;
 }

@@ -11,9 +11,7 @@ float mean_step_rows(const Matrix *features, int count, int steps);
 bool centre_recording(Matrix features, Matrix *centred, GError **error);
 
 /* A random row from one of that many equal stretches of the rows. */
-int row_in_stretch(int stretch, int stretches, int64_t rows, Random *random);
+int64_t row_in_stretch(int stretch, int stretches, int64_t rows, Random *random);
 
-/* Allocates up to `most` rows, spread evenly over all recordings, and their relative times as one
- * row. */
-bool sample_rows(const Matrix *features, int count, int most, Matrix *sample, Matrix *times,
-                 GError **error);
+/* Allocates up to `most` rows, spread evenly over all recordings. */
+bool sample_rows(const Matrix *features, int count, int most, Matrix *sample, GError **error);
