@@ -74,8 +74,14 @@ static void relu_backward(const Node *y) {
 
 Node *nn_relu(Tape *tape, Node *x) {
     Node *y = record_like(tape, x, NULL, relu_backward, 0);
-    for (size_t i = 0; y && i < matrix_size(y->value); i++)
-        y->value.data[i] = MAX(x->value.data[i], 0);
+    if (!y)
+        return NULL;
+    size_t size = matrix_size(y->value);
+    const float *in = x->value.data;
+    float *out = y->value.data;
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
+        out[i] = in[i] > 0 ? in[i] : 0;
     return y;
 }
 

@@ -3,11 +3,6 @@
 #include <string.h>
 
 #pragma weak default_planner
-#pragma weak int_mgail_planner
-#pragma weak ext_mgail_planner
-#pragma weak upn_planner
-#pragma weak ddn_planner
-#pragma weak causal_infogan_planner
 
 static const Planner *const planners[] = {
     &default_planner,        &ext_mgail_planner, &int_mgail_planner, &ddn_planner,     &upn_planner,

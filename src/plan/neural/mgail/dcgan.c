@@ -1,0 +1,33 @@
+#include "plan/neural/mgail/dcgan.h"
+
+#include "plan/glimpse.h"
+
+/* An eighth of DCGAN's own widths, which is about a sixtieth of its work. */
+static const int CHANNELS[DCGAN_LAYERS + 1] = {3, 8, 16, 32, 64};
+
+Dcgan dcgan_declare(Parameters *parameters) {
+    Dcgan dcgan;
+    for (int i = 0; i < DCGAN_LAYERS; i++) {
+        g_autofree char *down = g_strdup_printf("context.down.%d", i);
+        g_autofree char *up = g_strdup_printf("context.up.%d", i);
+        int side = GLIMPSE_SIDE >> i;
+        dcgan.down[i] = convolution_declare(parameters, down, side, CHANNELS[i], CHANNELS[i + 1]);
+        dcgan.up[i] =
+            transposed_convolution_declare(parameters, up, side, CHANNELS[i], CHANNELS[i + 1]);
+    }
+    return dcgan;
+}
+
+Node *dcgan_encode(Tape *tape, const Dcgan *dcgan, Node *pictures) {
+    Node *x = pictures;
+    for (int i = 0; i < DCGAN_LAYERS; i++)
+        x = nn_leaky_relu(tape, convolution_apply(tape, &dcgan->down[i], x));
+    return x;
+}
+
+Node *dcgan_decode(Tape *tape, const Dcgan *dcgan, Node *codes) {
+    Node *x = codes;
+    for (int i = DCGAN_LAYERS - 1; i >= 0; i--)
+        x = transposed_convolution_apply(tape, &dcgan->up[i], nn_relu(tape, x));
+    return x;
+}

@@ -1,0 +1,62 @@
+#include "plan/neural/network.h"
+
+static const char SIGHT[] = "sight";
+
+static bool fit_sight(const Demonstrations *shown, Tensors *tensors, GError **error) {
+    g_auto(Matrix) means = {0};
+    if (!matrix_alloc(&means, 2 * shown->count, shown->width, error))
+        return false;
+    for (int i = 0; i < means.rows; i++)
+        glimpse_mean(demonstrations_glimpse(shown, i), matrix_row(means, i));
+    return projection_fit(means, SEEN_SIZE, SIGHT, tensors, error);
+}
+
+static bool declare(Network *network, const NetworkKind *kind, const PlannerModel *model,
+                    GError **error) {
+    network->steps = model->shown->steps;
+    network->parameters = parameters_new();
+    return projection_find(model->tensors, SIGHT, model->shown->width, SEEN_SIZE, &network->sight,
+                           error) &&
+           kind->declare(network, model, error);
+}
+
+void *network_new(const NetworkKind *kind, const PlannerProblem *problem, Tensors *tensors,
+                  GError **error) {
+    Network *network = g_malloc0(kind->size);
+    PlannerModel model = {tensors, problem->settings, problem->shown};
+    Random random = network_random(problem, STREAM_WEIGHTS);
+    if (!fit_sight(problem->shown, tensors, error) || !declare(network, kind, &model, error) ||
+        !parameters_initialise(network->parameters, &random, error))
+        g_clear_pointer(&network, network_free);
+    return network;
+}
+
+void *network_load(const NetworkKind *kind, const PlannerModel *model, GError **error) {
+    Network *network = g_malloc0(kind->size);
+    if (!declare(network, kind, model, error) ||
+        !parameters_load(network->parameters, model->tensors, error))
+        g_clear_pointer(&network, network_free);
+    return network;
+}
+
+void network_free(void *planner) {
+    Network *network = planner;
+    if (network)
+        parameters_free(network->parameters);
+    g_free(network);
+}
+
+Node *network_see(const Network *network, Tape *tape, const Glimpse *glimpses, int count) {
+    Matrix means = tape_matrix(tape, count, network->sight.mean.cols);
+    Node *seen = tape_input(tape, count, SEEN_SIZE);
+    if (!seen)
+        return NULL;
+    for (int i = 0; i < count; i++)
+        glimpse_mean(glimpses[i], matrix_row(means, i));
+    projection_apply(network->sight, means, seen->value);
+    return seen;
+}
+
+Random network_random(const PlannerProblem *problem, RandomStream stream) {
+    return random_seeded(settings_int(problem->settings, "seed"), stream);
+}
