@@ -2,9 +2,6 @@
 
 #pragma weak learn_cli
 #pragma weak segment_cli
-#pragma weak check_cli
-#pragma weak align_cli
-#pragma weak find_cli
 #pragma weak rename_cli
 #pragma weak graph_cli
 

@@ -10,9 +10,6 @@
 #pragma weak segment_command
 #pragma weak rename_command
 #pragma weak graph_command
-#pragma weak check_command
-#pragma weak align_command
-#pragma weak find_command
 
 static const Command *const COMMANDS[] = {
     &learn_command,         &segment_command,    &rename_command,    &graph_command,

@@ -2,6 +2,7 @@
 #include "api/loading.h"
 #include "api/saving.h"
 #include "procedure/steps.h"
+#include "review/cycles.h"
 #include "review/time_study.h"
 
 static const Setting learn_settings[] = {
@@ -15,6 +16,7 @@ static const Setting learn_settings[] = {
 static void list_settings(GPtrArray *tables) {
     learn_list_settings(tables);
     add_settings(tables, learn_settings);
+    add_settings(tables, cycles_settings);
     add_settings(tables, input_settings);
     add_settings(tables, recipe_settings);
 }
@@ -58,12 +60,25 @@ static bool check_lengths(const Call *call, GPtrArray *recordings, GError **erro
                 faults->str);
 }
 
-static bool load(Call *call, Procedure *procedure, GError **error) {
-    g_autoptr(GPtrArray) recordings =
-        recordings_find(call->inputs, call->settings, call->job, error);
-    return recordings && check_several(recordings, error) &&
-           load_found(call, recordings, procedure, error) && check_several(recordings, error) &&
-           check_lengths(call, recordings, error);
+static bool cut_into_cycles(Call *call, Procedure *procedure, GPtrArray *found, GError **error) {
+    GPtrArray *cycles = cycles_discover(found, call->job, error);
+    if (!cycles)
+        return false;
+    g_ptr_array_unref(procedure->recordings);
+    procedure->recordings = cycles;
+    json_object_set_new(procedure->settings, "cycles", json_true());
+    return cycles->len > 1 ||
+           fail(error, ERROR_INPUT,
+                "%s holds only one cycle, and steps are what cycles share; give a longer recording",
+                recordings_at(cycles, 0)->path);
+}
+
+static bool load(Call *call, Procedure *procedure, GPtrArray *found, GError **error) {
+    bool cycles = settings_flag(call->settings, "cycles");
+    return (cycles || check_several(found, error)) && load_found(call, found, procedure, error) &&
+           (cycles ? cut_into_cycles(call, procedure, found, error)
+                   : check_several(found, error)) &&
+           check_lengths(call, procedure->recordings, error);
 }
 
 static bool settle_step_count(const Call *call, const UserLabels *labels, GError **error) {
@@ -115,6 +130,8 @@ static json_t *result_new(const Procedure *procedure, GError **error) {
     json_object_update_new(
         result, json_pack("{si sb sO}", "recordings", (int)procedure->recordings->len, "reliable",
                           procedure_reliable(procedure), "quality", procedure->quality));
+    if (json_is_true(json_object_get(procedure->settings, "cycles")))
+        json_object_set(result, "time_study", study);
     return result;
 }
 
@@ -127,13 +144,16 @@ static bool run(Call *call, GError **error) {
     g_autoptr(Procedure) previous = NULL;
     if (procedure && again && !force)
         previous = procedure_open(call->procedure, PROCEDURE_READ, error);
-    if (!procedure || (again && !force && !previous) || !load(call, procedure, error))
+    if (!procedure || (again && !force && !previous))
+        return false;
+    g_autoptr(GPtrArray) found = recordings_find(call->inputs, call->settings, call->job, error);
+    if (!found || !load(call, procedure, found, error))
         return false;
 
     g_auto(UserLabels) labels = {0};
     g_auto(Learned) learned = {0};
     if (!user_labels_gather(&labels, settings_text(call->settings, "labels"), previous,
-                            procedure->recordings, call->job, error) ||
+                            procedure->recordings, found, call->job, error) ||
         !settle_step_count(call, &labels, error) ||
         !learn_steps(procedure->recordings, labels.known, task_graph_size(labels.steps),
                      call->settings, call->job, procedure->model, &learned, error) ||

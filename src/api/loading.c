@@ -2,8 +2,15 @@
 
 #include "formats/numbers.h"
 #include "learn/reduce.h"
+#include "review/cycles.h"
 
 #include <string.h>
+
+const Setting cycles_settings[] = {
+    {"cycles", SETTING_FLAG, NULL, NULL,
+     "Take each repetition in a long recording as one of its own"},
+    {0},
+};
 
 typedef struct {
     FeatureStore *store;
@@ -92,6 +99,30 @@ GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inpu
         read_all_reduced(loading, call->job, error))
         return g_steal_pointer(&recordings);
     return NULL;
+}
+
+bool reader_reference(const Reader *reader, Reference *reference, GError **error) {
+    const Procedure *procedure = reader->procedure;
+    *reference = (Reference){procedure->graph, procedure->recordings, procedure->segments};
+    if (!procedure_need_model(procedure, error))
+        return false;
+    g_autoptr(GArray) sample = reference_sample(*reference, 1);
+    return (sample->len > 0 && task_graph_size(procedure->graph) > 0) ||
+           fail(error, ERROR_INPUT,
+                "%s/segments.csv gives none of the procedure's recordings a step; restore it, or "
+                "learn again with --force",
+                procedure->folder);
+}
+
+GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails, GError **error) {
+    g_autoptr(GPtrArray) recordings =
+        reader_recordings(reader, call, call->inputs, with_thumbnails, error);
+    if (!recordings || !settings_flag(call->settings, "cycles"))
+        return g_steal_pointer(&recordings);
+    Reference reference;
+    return reader_reference(reader, &reference, error)
+               ? cycles_recognise(recordings, reference, call->job, error)
+               : NULL;
 }
 
 static bool names_something(const Reader *reader, const char *text) {

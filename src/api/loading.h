@@ -4,6 +4,10 @@
 #include "api/call.h"
 #include "features/store.h"
 #include "procedure/procedure.h"
+#include "review/reference.h"
+
+/* The flag "cycles". */
+extern const Setting cycles_settings[];
 
 /* For a new procedure: fills its recipe, its reducer and its recordings, with thumbnails.
  * The command lists input_settings, recipe_settings and reduce_settings. */
@@ -28,6 +32,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
 GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
                              bool with_thumbnails, GError **error);
+
+/* The call's inputs, or with "cycles" the repetitions in them. */
+GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails, GError **error);
+
+/* Fails, saying what to do, on a procedure that has no model or no segmented recording. */
+bool reader_reference(const Reader *reader, Reference *reference, GError **error);
 
 /* One recording, given as a path or as the name of one of the procedure's own. It has its
  * thumbnails, is read only once, and belongs to the reader. */

@@ -1,38 +1,79 @@
+#include "api/clips.h"
 #include "api/loading.h"
+#include "api/per_frame.h"
+#include "base/files.h"
 #include "formats/segment_files.h"
 #include "procedure/steps.h"
+#include "review/time_study.h"
 
 static const Setting segment_settings[] = {
     {"output", SETTING_PATH, NULL, "FILE",
      "Where to write the segments; standard output if not given"},
-    {"format", SETTING_TEXT, NULL, "NAME", "In place of the output's extension"},
+    {"format", SETTING_TEXT, NULL, SEGMENT_FORMATS, "In place of the output's extension"},
+    {"per-frame", SETTING_FLAG, NULL, NULL, "Write the step and the progress of every frame"},
+    {"clips", SETTING_PATH, NULL, "DIR", "Also cut one clip for each segment"},
+    {"time-study", SETTING_PATH, NULL, "FILE", "Also write each cycle's and step's time as CSV"},
     {0},
 };
 
 static void list_settings(GPtrArray *tables) {
     add_settings(tables, segment_settings);
+    add_settings(tables, cycles_settings);
     add_settings(tables, input_settings);
 }
 
-static bool run(Call *call, GError **error) {
-    const char *output = settings_text(call->settings, "output");
-    SegmentFileOptions options = {.format = settings_text(call->settings, "format"),
-                                  .job = call->job};
-    g_auto(Reader) reader = {0};
-    if ((output && !segments_check_output(output, options.format, error)) ||
-        !reader_open(&reader, call, error) || !procedure_need_model(reader.procedure, error))
+static bool check_output(Output *output, const Call *call, GError **error) {
+    if (settings_flag(call->settings, "per-frame"))
+        return output_choose(output, call, "csv|json", "", error);
+    *output =
+        (Output){settings_text(call->settings, "output"), settings_text(call->settings, "format")};
+    return !output->path || segments_check_output(output->path, output->format, error);
+}
+
+static bool study_times(Call *call, const Procedure *procedure, const GPtrArray *recordings,
+                        const Segments *segments, GError **error) {
+    const char *path = settings_text(call->settings, "time-study");
+    if (!path && !settings_flag(call->settings, "cycles"))
+        return true;
+    json_t *study = time_study_new(procedure->graph, recordings, segments, error);
+    if (!study)
         return false;
-    g_autoptr(GPtrArray) recordings = reader_recordings(&reader, call, call->inputs, false, error);
+    json_object_set_new(call->json, "time_study", study);
+    g_autofree char *text = path ? time_study_to_csv(study) : NULL;
+    return !path || file_write_text(path, text, error);
+}
+
+static bool write_segments(Output output, Call *call, const GPtrArray *recordings,
+                           const Segments *segments, GError **error) {
+    SegmentFileOptions options = {
+        .format = output.format, .recordings = recordings, .job = call->job};
+    if (output.path)
+        return segments_write(segments, output.path, options, error);
+    call->document = segments_to_text(segments, options, error);
+    return call->document != NULL;
+}
+
+static bool run(Call *call, GError **error) {
+    Output output;
+    g_auto(Reader) reader = {0};
+    Reference reference;
+    if (!check_output(&output, call, error) || !reader_open(&reader, call, error) ||
+        !reader_reference(&reader, &reference, error))
+        return false;
+    g_autoptr(GPtrArray) recordings = reader_performances(&reader, call, false, error);
     g_autoptr(Segments) segments =
         recordings ? procedure_segment(reader.procedure, recordings, call->job, error) : NULL;
     if (!segments)
         return false;
-    call->json = json_pack("{so}", "segments", segments_to_json(segments));
-    options.recordings = recordings;
-    if (output)
-        return segments_write(segments, output, options, error);
-    call->document = segments_to_text(segments, options, error);
-    return call->document != NULL;
+    json_t *described = segments_to_json(segments);
+    call->json = json_pack("{so}", "segments", described);
+    const char *clips = settings_text(call->settings, "clips");
+    if (!study_times(call, reader.procedure, recordings, segments, error) ||
+        (clips && !clips_write(clips, recordings, segments, described, call->job, error)))
+        return false;
+    return settings_flag(call->settings, "per-frame")
+               ? per_frame_write(output, call, reference, recordings, segments, error)
+               : write_segments(output, call, recordings, segments, error);
 }
 
 const Command segment_command = {"segment", NEEDS_PROCEDURE | NEEDS_INPUTS, list_settings, run};

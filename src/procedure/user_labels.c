@@ -48,10 +48,52 @@ static bool has_confidence(SegmentRun run) {
     return false;
 }
 
-static bool take_from_file(UserLabels *labels, const char *path, const Procedure *previous,
-                           const GPtrArray *recordings, Job *job, GError **error) {
+static const char *cycle_holding(const Segment *row, const Recording *whole,
+                                 const GPtrArray *cycles) {
+    double middle = (row->start + row->end) / 2;
+    for (int i = 0; i < (int)cycles->len; i++) {
+        const Recording *cycle = recordings_at(cycles, i);
+        if (g_str_equal(cycle->path, whole->path) && cycle->start <= middle && middle < cycle->end)
+            return cycle->name;
+    }
+    return NULL;
+}
+
+/* A row of a long recording goes to the cycle that holds its middle. */
+static Segments *read_for_cycles(const char *path, const GPtrArray *cycles, const GPtrArray *uncut,
+                                 Job *job, GError **error) {
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_extend(all, (GPtrArray *)cycles, NULL, NULL);
+    g_ptr_array_extend(all, (GPtrArray *)uncut, NULL, NULL);
     g_autoptr(Segments) given =
-        segments_read(path, (SegmentFileOptions){.recordings = recordings, .job = job}, error);
+        segments_read(path, (SegmentFileOptions){.recordings = all, .job = job}, error);
+    if (!given)
+        return NULL;
+    g_autoptr(Segments) moved = segments_new();
+    int between = 0;
+    for (int i = 0; i < given->count; i++) {
+        Segment row = given->rows[i];
+        int whole = recordings_index(uncut, row.recording);
+        if (whole >= 0)
+            row.recording = cycle_holding(&row, recordings_at(uncut, whole), cycles);
+        between += !row.recording && !segment_is_background(&row);
+        if (row.recording && !segments_add(moved, row, error))
+            return NULL;
+    }
+    if (between)
+        job_warn(job, "%s: %d rows lie between cycles, and are not learned from", path, between);
+    segments_sort(moved);
+    return g_steal_pointer(&moved);
+}
+
+static bool take_from_file(UserLabels *labels, const char *path, const Procedure *previous,
+                           const GPtrArray *recordings, const GPtrArray *uncut, Job *job,
+                           GError **error) {
+    g_autoptr(Segments) given =
+        uncut != recordings
+            ? read_for_cycles(path, recordings, uncut, job, error)
+            : segments_read(path, (SegmentFileOptions){.recordings = recordings, .job = job},
+                            error);
     if (!given)
         return false;
     /* The file may be the corrected segments.csv of another procedure. */
@@ -141,9 +183,10 @@ static bool flatten(UserLabels *labels, const GPtrArray *recordings, GError **er
 }
 
 bool user_labels_gather(UserLabels *labels, const char *path, const Procedure *previous,
-                        const GPtrArray *recordings, Job *job, GError **error) {
+                        const GPtrArray *recordings, const GPtrArray *uncut, Job *job,
+                        GError **error) {
     labels->rows = segments_new();
-    if ((path && !take_from_file(labels, path, previous, recordings, job, error)) ||
+    if ((path && !take_from_file(labels, path, previous, recordings, uncut, job, error)) ||
         (previous && !take_from_previous(labels, previous, recordings, job, error)))
         return false;
     segments_sort(labels->rows);

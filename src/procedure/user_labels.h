@@ -13,9 +13,11 @@ typedef struct {
 } UserLabels;
 
 /* Takes the user's word from a labels file and from the procedure that is being replaced; either
- * may be NULL. Where both speak of a recording, the file wins. */
+ * may be NULL. Where both speak of a recording, the file wins. uncut is the recordings
+ * themselves, or the long ones that they are cycles of: the file may name those too. */
 bool user_labels_gather(UserLabels *labels, const char *path, const Procedure *previous,
-                        const GPtrArray *recordings, Job *job, GError **error);
+                        const GPtrArray *recordings, const GPtrArray *uncut, Job *job,
+                        GError **error);
 void user_labels_clear(UserLabels *labels);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserLabels, user_labels_clear)
 

@@ -1,0 +1,130 @@
+#include "api/loading.h"
+#include "api/outputs.h"
+#include "formats/csv.h"
+#include "report/pages.h"
+#include "review/checker.h"
+
+static const Setting check_settings[] = {
+    {"strictness", SETTING_REAL, "0.5", "S", "From 0, only clear faults, to 1, doubtful ones too",
+     0, 1},
+    {"output", SETTING_PATH, NULL, "FILE", "Also write the findings: .html, .csv or .json"},
+    {"format", SETTING_TEXT, NULL, "html|csv|json", "In place of the output's extension"},
+    {0},
+};
+
+static void list_settings(GPtrArray *tables) {
+    add_settings(tables, check_settings);
+    add_settings(tables, cycles_settings);
+    add_settings(tables, input_settings);
+}
+
+typedef struct {
+    Checker checker;
+    GPtrArray *recordings;
+    json_t **verdicts;
+    Segments **segments;
+} Checking;
+
+static void checking_clear(Checking *checking) {
+    for (guint i = 0; checking->verdicts && i < checking->recordings->len; i++) {
+        json_decref(checking->verdicts[i]);
+        g_clear_pointer(&checking->segments[i], segments_free);
+    }
+    g_free(checking->verdicts);
+    g_free(checking->segments);
+    g_clear_pointer(&checking->recordings, g_ptr_array_unref);
+    checker_clear(&checking->checker);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checking, checking_clear)
+
+static bool check_one(int index, void *data, GError **error) {
+    Checking *checking = data;
+    checking->segments[index] = segments_new();
+    checking->verdicts[index] =
+        checker_judge(&checking->checker, recordings_at(checking->recordings, index),
+                      checking->segments[index], error);
+    return checking->verdicts[index] != NULL;
+}
+
+static void warn_of_weakness(const Call *call, const Procedure *procedure, Calibration tried) {
+    if (!procedure_reliable(procedure))
+        job_warn(call->job, "the steps of %s are no better than chance, so findings mean little",
+                 procedure->folder);
+    else if (tried.flagged > 0.25 || tried.found < 0.6)
+        job_warn(call->job,
+                 "on the demonstrations themselves, check flags %.0f%% of whole ones and finds "
+                 "%.0f%% of made-up faults; more recordings or a few labels would help",
+                 100 * tried.flagged, isnan(tried.found) ? 0 : 100 * tried.found);
+}
+
+static bool gather(Call *call, const Checking *checking, Segments *segments, GError **error) {
+    Calibration tried = checking->checker.calibration;
+    json_t *verdicts = json_array();
+    call->json = json_pack("{so s{si so so}}", "recordings", verdicts, "calibration", "held_out",
+                           tried.held_out, "flagged", json_rounded(tried.flagged, 3), "found",
+                           json_rounded(tried.found, 3));
+    for (guint i = 0; i < checking->recordings->len; i++) {
+        json_array_append(verdicts, checking->verdicts[i]);
+        for (int row = 0; row < checking->segments[i]->count; row++)
+            if (!segments_add(segments, checking->segments[i]->rows[row], error))
+                return false;
+    }
+    json_object_set_new(call->json, "segments", segments_to_json(segments));
+    return true;
+}
+
+static char *findings_to_csv(const json_t *result) {
+    GString *out = g_string_new("recording,kind,step,start,end,confidence,message\n");
+    size_t i = 0, j = 0;
+    json_t *verdict = NULL, *deviation = NULL;
+    json_array_foreach(json_object_get(result, "recordings"), i, verdict)
+        json_array_foreach(json_object_get(verdict, "deviations"), j, deviation) {
+            const char *step = json_get_text(deviation, "step");
+            csv_append_text(out, json_get_text(verdict, "recording"));
+            g_string_append_printf(out, ",%s,", json_get_text(deviation, "kind"));
+            csv_append_text(out, step ? step : "");
+            g_string_append_printf(out, ",%.3f,%.3f,%.2f,", json_get_number(deviation, "start"),
+                                   json_get_number(deviation, "end"),
+                                   json_get_number(deviation, "confidence"));
+            csv_append_text(out, json_get_text(deviation, "message"));
+            g_string_append_c(out, '\n');
+        }
+    return g_string_free(out, false);
+}
+
+static bool run(Call *call, GError **error) {
+    Output output;
+    g_auto(Reader) reader = {0};
+    g_auto(Checking) checking = {0};
+    Reference reference;
+    if (!output_choose(&output, call, "html|csv|json", "html", error) ||
+        !reader_open(&reader, call, error) || !reader_reference(&reader, &reference, error))
+        return false;
+    checking.recordings = reader_performances(&reader, call, output_is(output, "html"), error);
+    if (!checking.recordings)
+        return false;
+    int count = (int)checking.recordings->len;
+    checking.verdicts = g_new0(json_t *, count);
+    checking.segments = g_new0(Segments *, count);
+    g_autoptr(Segments) segments = segments_new();
+    if (!checker_make(&checking.checker, reference, settings_real(call->settings, "strictness"),
+                      call->job, error) ||
+        !job_parallel(call->job, "Checking", count, check_one, &checking, error) ||
+        !gather(call, &checking, segments, error))
+        return false;
+    warn_of_weakness(call, reader.procedure, checking.checker.calibration);
+    if (output_is(output, "html"))
+        return check_page_write(output.path, reader.procedure, checking.recordings, segments,
+                                call->json, error);
+    if (output_is(output, "csv"))
+        return output_text(output, call, findings_to_csv(call->json), error);
+    return !output.format || output_json(output, call, call->json, error);
+}
+
+const Command check_command = {"check", NEEDS_PROCEDURE | NEEDS_INPUTS, list_settings, run};
+
+StwStatus stw_check(StwContext *context, const char *procedure, const char *const *inputs,
+                    const StwOptions *options, StwResult **result) {
+    return command_run(&check_command, (Call){.procedure = procedure, .inputs = inputs}, context,
+                       options, result);
+}

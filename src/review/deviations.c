@@ -1,0 +1,114 @@
+#include "review/deviations.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Rules *rules;
+    const Visit *visits;
+    int count;
+    bool *counts; /* for each visit: whether it stands for its step in the order */
+    GArray *found;
+} Judging;
+
+static bool clash(const Judging *judging, int i, int j) {
+    return judging->counts[j] && rules_before(judging->rules, judging->visits[MAX(i, j)].step,
+                                              judging->visits[MIN(i, j)].step);
+}
+
+static int clashes_of(const Judging *judging, int i) {
+    int clashes = 0;
+    for (int j = 0; j < judging->count; j++)
+        clashes += clash(judging, i, j);
+    return clashes;
+}
+
+static void report(Judging *judging, DeviationKind kind, const Visit *visit, int other) {
+    Deviation deviation = {kind, visit->step, visit->first, visit->end, other};
+    g_array_append_val(judging->found, deviation);
+}
+
+/* Of a step's visits, the one that fits the order best stands for it, and the earlier of equals. */
+static void settle_repeats(Judging *judging, int step) {
+    int kept = -1;
+    for (int i = 0; i < judging->count; i++)
+        if (judging->visits[i].step == step &&
+            (kept < 0 || clashes_of(judging, i) < clashes_of(judging, kept)))
+            kept = i;
+    bool allowed = task_graph_step(judging->rules->reference.graph, step)->repeats;
+    for (int i = 0; i < judging->count; i++) {
+        if (judging->visits[i].step != step || i == kept)
+            continue;
+        judging->counts[i] = false;
+        if (!allowed)
+            report(judging, DEVIATION_REPEATED, &judging->visits[i], -1);
+    }
+}
+
+/* How far a visit is from its step's usual place, among those that count. */
+static int displacement_of(const Judging *judging, int i) {
+    int ahead = 0;
+    for (int j = 0; j < judging->count; j++)
+        if (judging->counts[j])
+            ahead += (judging->visits[j].step < judging->visits[i].step) - (j < i);
+    return abs(ahead);
+}
+
+static void blame_order(Judging *judging) {
+    g_autofree int *displacement = g_new(int, judging->count + 1);
+    for (int i = 0; i < judging->count; i++)
+        displacement[i] = displacement_of(judging, i);
+    for (;;) {
+        int worst = -1, most = 0;
+        for (int i = 0; i < judging->count; i++) {
+            int clashes = judging->counts[i] ? clashes_of(judging, i) : 0;
+            if (clashes > most ||
+                (clashes == most && worst >= 0 && displacement[i] > displacement[worst])) {
+                worst = i;
+                most = clashes;
+            }
+        }
+        if (worst < 0)
+            return;
+        int furthest = worst;
+        for (int j = 0; j < judging->count; j++)
+            if (clash(judging, worst, j) && abs(j - worst) > abs(furthest - worst))
+                furthest = j;
+        report(judging, DEVIATION_OUT_OF_ORDER, &judging->visits[worst],
+               judging->visits[furthest].step);
+        g_array_index(judging->found, Deviation, judging->found->len - 1).early = worst < furthest;
+        judging->counts[worst] = false;
+    }
+}
+
+/* The gap that breaks the fewest rules; between equals, the one nearest the usual order. */
+static void report_skipped(Judging *judging, int step, int rows) {
+    int due = 0, cost = 0, least = 0;
+    for (int i = 0; i < judging->count; i++) {
+        int other = judging->visits[i].step;
+        int rule =
+            rules_before(judging->rules, step, other) - rules_before(judging->rules, other, step);
+        cost += judging->counts[i] ? rule * judging->count + (other > step ? 1 : -1) : 0;
+        if (cost < least) {
+            least = cost;
+            due = i + 1;
+        }
+    }
+    Visit gap = {step, due > 0 ? judging->visits[due - 1].end : 0,
+                 due < judging->count ? judging->visits[due].first : rows};
+    report(judging, DEVIATION_SKIPPED, &gap, due > 0 ? judging->visits[due - 1].step : -1);
+}
+
+GArray *order_deviations_new(const GArray *visits, const Rules *rules, int rows) {
+    g_autofree bool *counts = g_new(bool, visits->len + 1), *seen = g_new0(bool, rules->steps);
+    Judging judging = {rules, (const Visit *)visits->data, (int)visits->len, counts,
+                       g_array_new(false, false, sizeof(Deviation))};
+    for (int i = 0; i < judging.count; i++)
+        counts[i] = seen[judging.visits[i].step] = true;
+    for (int step = 0; step < rules->steps; step++)
+        settle_repeats(&judging, step);
+    blame_order(&judging);
+    for (int step = 0; step < rules->steps; step++)
+        if (!seen[step] && !task_graph_step(rules->reference.graph, step)->optional)
+            report_skipped(&judging, step, rows);
+    return judging.found;
+}

@@ -1,0 +1,13 @@
+/* The stretches that two recordings share, in whatever order. */
+#pragma once
+
+#include "base/matrix.h"
+
+/* Rows a_first up to a_end of one match rows b_first up to b_end of the other, in order. */
+typedef struct {
+    int a_first, a_end, b_first, b_end;
+} Piece;
+
+/* Of Piece, in a's order; rows of a in no piece have no partner. Rows are at most of unit length,
+ * and their product is their likeness. */
+GArray *pieces_find(Matrix a, Matrix b, GError **error);
