@@ -3,7 +3,6 @@
 #pragma weak learn_cli
 #pragma weak segment_cli
 #pragma weak rename_cli
-#pragma weak graph_cli
 
 const CliCommand *const cli_commands[] = {
     &learn_cli,   &segment_cli,    &check_cli,         &align_cli,     &find_cli, &rename_cli,

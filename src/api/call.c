@@ -9,7 +9,6 @@
 #pragma weak learn_command
 #pragma weak segment_command
 #pragma weak rename_command
-#pragma weak graph_command
 
 static const Command *const COMMANDS[] = {
     &learn_command,         &segment_command,    &rename_command,    &graph_command,

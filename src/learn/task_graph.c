@@ -1,6 +1,7 @@
 #include "learn/task_graph.h"
 
 #include "base/limits.h"
+#include "learn/graph/search.h"
 
 static int first_row(SegmentRun run, const char *step) {
     for (int i = 0; i < run.count; i++)
@@ -20,44 +21,38 @@ Precedence precedence_count(const Segments *segments, const char *a, const char 
 }
 
 bool task_graph_learn(TaskGraph *graph, const Segments *segments, GError **error) {
-    int size = task_graph_size(graph);
-    g_array_set_size(graph->edges, 0);
-    for (int a = 0; a < size; a++) {
-        Step *step = task_graph_step(graph, a);
-        step->optional = step->repeats = false;
-        for (SegmentRun run = {0}; segments_next_run(segments, &run);) {
-            int times = 0;
-            for (int i = 0; i < run.count; i++)
-                times += g_str_equal(run.rows[i].step, step->name);
-            step->optional |= times == 0;
-            step->repeats |= times > 1;
-        }
-        for (int b = a + 1; b < size; b++) {
-            Precedence count =
-                precedence_count(segments, step->name, task_graph_step(graph, b)->name);
-            if (count.both > 0 && count.before == count.both)
-                g_array_append_val(graph->edges, ((Edge){a, b}));
-        }
-    }
-    g_autofree bool *before = task_graph_closure_new(graph, error);
-    if (!before)
+    g_auto(Orders) orders = {0};
+    if (!orders_gather(&orders, graph, segments, error))
         return false;
-    for (guint i = graph->edges->len; i-- > 0;) {
-        Edge edge = g_array_index(graph->edges, Edge, i);
-        bool implied = false;
-        for (int via = 0; via < size; via++)
-            implied |= before[edge.before * size + via] && before[via * size + edge.after];
-        if (implied)
-            g_array_remove_index(graph->edges, i);
+    int recordings = (int)orders.recordings->len;
+    for (int i = 0; i < orders.steps; i++) {
+        task_graph_step(graph, i)->optional = recordings - orders.having[i] > RARE * recordings;
+        task_graph_step(graph, i)->repeats = orders.repeats[i];
+    }
+    return prerequisites_find(&orders, g_array_set_size(graph->edges, 0), error);
+}
+
+static bool add_named_steps(TaskGraph *graph, const Segments *segments, GError **error) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < segments->count; i++) {
+        const Segment *row = &segments->rows[i];
+        if (segment_is_background(row) || !g_hash_table_add(seen, (char *)row->step))
+            continue;
+        if (task_graph_size(graph) == LIMIT_STEPS)
+            return fail(error, ERROR_LIMIT,
+                        "the labels name more than the limit of %d steps; give one task at a time",
+                        LIMIT_STEPS);
+        task_graph_add_step(graph, row->step);
     }
     return true;
 }
 
 TaskGraph *task_graph_from_segments(const Segments *segments, GError **error) {
-    g_autoptr(TaskGraph) graph = task_graph_new();
-    for (int i = 0; i < segments->count && task_graph_size(graph) < LIMIT_STEPS; i++)
-        if (!segment_is_background(&segments->rows[i]) &&
-            task_graph_find(graph, segments->rows[i].step) < 0)
-            task_graph_add_step(graph, segments->rows[i].step);
+    g_autoptr(TaskGraph) named = task_graph_new(), graph = task_graph_new();
+    g_auto(Orders) orders = {0};
+    if (!add_named_steps(named, segments, error) || !orders_gather(&orders, named, segments, error))
+        return NULL;
+    for (int rank = 0; rank < orders.steps; rank++)
+        task_graph_add_step(graph, task_graph_step(named, orders.usual[rank])->name);
     return task_graph_learn(graph, segments, error) ? g_steal_pointer(&graph) : NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "formats/recording_names.h"
 #include "formats/segment_files.h"
+#include "formats/text.h"
 
 /* One file that is being read or written. */
 typedef struct {
@@ -59,12 +60,3 @@ double segment_file_rate(const SegmentFile *file, const Recording *recording);
 
 /* A file of that name in the path's folder or the one above, or NULL. */
 char *file_nearby_new(const char *path, const char *name);
-
-/* To the millisecond, with a decimal point in every locale. */
-void append_decimal(GString *out, double value);
-bool append_json(GString *out, const json_t *value, GError **error);
-/* As printf, with each argument escaped for XML. */
-void append_markup(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* Takes the next line from a text, ending it in place at LF, CRLF or CR. NULL at the end. */
-char *next_line(char **text);
