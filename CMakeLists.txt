@@ -50,6 +50,7 @@ target_include_directories(stepwise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 set_target_properties(stepwise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_subdirectory(cli)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING OR STEPWISE_BENCH)
     # The same objects with every symbol visible, for tests and benchmarks of single stages.

@@ -5,6 +5,7 @@ pixels (slowing, re-encoding, joining, single frames) is made with FFmpeg.
 """
 
 import argparse
+import json
 import random
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
@@ -135,7 +136,7 @@ def edits(
 def check_row(bench: Bench, name: str) -> list[str]:
     hits: dict[str, list[bool]] = {}
     for fold in bench.folds(CASES[name]):
-        graph = bench.tool.run("graph", fold.procedure).output
+        graph = json.loads((fold.procedure / "procedure.json").read_text())
         files, wanted = [], []
         for table in fold.held_out:
             rows, runs = np.load(table), bench.steps_of(fold, table)
@@ -311,7 +312,7 @@ def cycles(bench: Bench) -> None:
     video, spans = join_runs(bench, bench.originals(CASES["robot-can"]))
     procedure = bench.work / "shift"
 
-    def row(name: str, result: Any) -> list[object]:
+    def row(name: str, result: dict[str, Any]) -> list[object]:
         found = [(each["start"], each["end"]) for each in result["time_study"]["cycles"]]
         errors = [min(max(abs(s - a), abs(e - b)) for a, b in found) for s, e in spans]
         return [name, len(found), sum(error <= 1 for error in errors), f"{max(errors):.2f} s"]

@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "cluster.h"
+#include "manual.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -123,6 +124,10 @@ static int dispatch(int argc, char **argv) {
         return run_command(command, argc - words + 1, argv + words - 1);
     if (g_str_equal(argv[0], "--version")) {
         printf("stepwise %s\n", stw_version());
+        return EXIT_DONE;
+    }
+    if (g_str_equal(argv[0], "--man")) {
+        print_manual();
         return EXIT_DONE;
     }
     command = argc > 1 && asks_for_help(argv[0]) ? find_command(argc - 1, argv + 1, &words) : NULL;

@@ -1,0 +1,116 @@
+"""The installed package, as a user imports it."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import stepwise
+
+ROOT = Path(__file__).resolve().parents[2]
+LOOKS = np.random.default_rng(0).normal(size=(4, 16))
+
+
+def take(steps, seed=0):
+    random = np.random.default_rng(seed)
+    rows = np.repeat(LOOKS[steps], random.integers(20, 30, len(steps)), axis=0)
+    return rows + random.normal(scale=0.3, size=rows.shape)
+
+
+@pytest.fixture(scope="module")
+def takes():
+    return {f"Öl, take.{seed}": take([0, 1, 2, 3], seed) for seed in range(5)}
+
+
+@pytest.fixture(scope="module")
+def procedure(takes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("procedure")
+    stepwise.learn(takes, folder, steps=4, rate=5)
+    stepwise.train_planner(folder)
+    return folder
+
+
+def test_every_command_has_a_function():
+    overview = subprocess.check_output([sys.executable, "-m", "stepwise", "--help"], text=True)
+    commands = re.findall(r"^  ([a-z-]+(?: [a-z]+)?)  ", overview, re.MULTILINE)
+    assert len(commands) > 15
+    assert {re.sub("[ -]", "_", name) for name in commands} <= set(stepwise.__all__)
+
+
+def test_arrays_keep_their_names_and_rate(procedure, takes):
+    segments = stepwise.segment(procedure, takes)["segments"]
+    assert {row["recording"] for row in segments} == set(takes)
+    first = [row for row in segments if row["recording"] == "Öl, take.0"]
+    assert [row["step"] for row in first] == ["step-1", "step-2", "step-3", "step-4"]
+    assert first[-1]["end"] == pytest.approx(len(takes["Öl, take.0"]) / 5)
+    assert stepwise.eval_steps(segments, procedure / "segments.csv")["mof"] > 95
+    assert stepwise.graph(segments)["edges"] == stepwise.graph(procedure)["edges"]
+    assert stepwise.graph(procedure, format="dot")["document"].startswith("digraph")
+
+
+def test_observations_may_be_arrays(procedure):
+    new = take([0, 1, 2, 3], 9)
+    assert stepwise.find(procedure, LOOKS[2], top=1)["matches"][0]["step"] == "step-3"
+    assert stepwise.find(procedure, (new, 0.5), top=1)["matches"][0]["step"] == "step-1"
+    plan = stepwise.plan(procedure, start=new[:8], goal=new[-8:])["plans"][0]
+    assert plan["steps"] == ["step-1", "step-2", "step-3", "step-4"]
+    second, third = new[35:40], new[60:65]
+    order = stepwise.walk(procedure, [third, second], start=new[:5], goal=new[-5:])["order"]
+    assert [each is second for each in order if each is second or each is third] == [True, False]
+    assert stepwise.align(procedure, new, new)["pairs"][10] == [2.1, 2.1]
+
+
+def test_frames_may_be_arrays():
+    frames = np.zeros((6, 48, 64, 3), np.uint8)
+    frames[3:, :, :32] = 255
+    arrays, rate = stepwise.feature_arrays({"clip": frames}, backbone="basic", rate=2, fps=2)
+    rows = arrays["clip"]
+    assert (len(rows), rate) == (6, 2)
+    assert np.array_equal(rows[0], rows[1]) and not np.allclose(rows[0], rows[5])
+
+
+def test_errors_become_exceptions(procedure, tmp_path):
+    with pytest.raises(stepwise.UsageError, match="did you mean 'steps'"):
+        stepwise.learn([take([0, 1])] * 2, tmp_path, stpes=2)
+    with pytest.raises(OSError, match="nowhere"):
+        stepwise.segment(procedure, tmp_path / "nowhere")
+    with pytest.raises(stepwise.InputError, match="columns"):
+        stepwise.segment(procedure, np.zeros((30, 7)))
+    with pytest.raises(stepwise.UsageError, match="shape"):
+        stepwise.segment(procedure, np.zeros((3, 4, 5)))
+
+
+def test_warnings_and_progress_reach_python(takes, tmp_path):
+    stages = set()
+    inputs = {**takes, "broken": np.full((40, 16), np.nan)}
+    with pytest.warns(stepwise.StepwiseWarning, match="NaN"):
+        stepwise.learn(
+            inputs, tmp_path, steps=4, skip_bad=True, progress=lambda stage, *_: stages.add(stage)
+        )
+    assert "Reading features" in stages
+
+
+def test_ctrl_c_ends_a_call_and_saves_nothing(tmp_path):
+    code = """import numpy, stepwise, sys
+takes = list(numpy.random.default_rng(0).normal(size=(4, 200, 16)))
+stepwise.learn(takes, sys.argv[1], steps=3, method="opel", settings={"embedding.pairs": 1000000},
+               progress=lambda *_: print(flush=True))"""
+    command = [sys.executable, "-c", code, tmp_path / "procedure"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.readline()
+        time.sleep(0.3)
+        child.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
+    assert not (tmp_path / "procedure/procedure.json").exists()
+
+
+def test_the_example_runs_outside_the_checkout(tmp_path):
+    example = tmp_path / "arrays.py"
+    example.write_text((ROOT / "examples/python/arrays.py").read_text())
+    printed = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)
+    assert "step-3 was skipped" in printed
