@@ -1,7 +1,6 @@
 #include "api/loading.h"
 #include "features/table.h"
 #include "learn/learn.h"
-#include "learn/reduce.h"
 
 #include <sys/stat.h>
 
@@ -55,24 +54,27 @@ static bool check_outputs(const Writing *writing, GError **error) {
     return true;
 }
 
-static bool embed(const Writing *writing, Matrix *features, GError **error) {
+static bool add_embedding(Writing *writing, const Recording *recording, TableWriter *writer,
+                          GError **error) {
     const Tensors *model = writing->procedure->model;
-    g_auto(Matrix) reduced = {0};
-    return reduce_apply(model, *features, &reduced, error) &&
-           learn_embed(model, writing->learned_with, reduced, features, error);
+    g_auto(Matrix) reduced = {0}, embedded = {0};
+    if (!load_reduced(writing->store, recording, model, &reduced, error) ||
+        !learn_embed(model, writing->learned_with, reduced, &embedded, error))
+        return false;
+    writing->columns = embedded.cols;
+    return table_writer_add((RowBlock){embedded, 0, embedded.rows}, writer, error);
 }
 
 static bool write_table(int index, void *data, GError **error) {
     Writing *writing = data;
     const Recording *recording = recordings_at(writing->recordings, index);
-    g_auto(Matrix) features = {0};
-    if (!feature_store_read(writing->store, recording, &features, error) ||
-        (writing->procedure && !embed(writing, &features, error)))
-        return false;
-    writing->columns = features.cols;
     g_autofree char *path = table_path_new(writing->folder, recording);
-    const json_t *recipe = writing->procedure ? NULL : feature_store_recipe(writing->store);
-    return table_write(path, features, recording, recipe, error);
+    g_auto(TableWriter) writer = table_writer(path);
+    if (writing->procedure)
+        return add_embedding(writing, recording, &writer, error) &&
+               table_writer_finish(&writer, recording, NULL, error);
+    return feature_store_scan(writing->store, recording, table_writer_add, &writer, error) &&
+           table_writer_finish(&writer, recording, feature_store_recipe(writing->store), error);
 }
 
 static json_t *result_new(const Writing *writing) {

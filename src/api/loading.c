@@ -20,17 +20,37 @@ typedef struct {
 } Loading;
 
 static bool read_full(void *data, int index, Matrix *features, GError **error) {
+    enum { MOST_ROWS = 6144 }; /* the reducer is fitted on no more */
     const Loading *loading = data;
-    return feature_store_read(loading->store, recordings_at(loading->recordings, index), features,
-                              error);
+    return feature_store_read(loading->store, recordings_at(loading->recordings, index), MOST_ROWS,
+                              features, error);
+}
+
+typedef struct {
+    const Tensors *model;
+    Matrix *reduced;
+} Reducing;
+
+static bool reduce_block(RowBlock block, void *data, GError **error) {
+    const Reducing *reducing = data;
+    g_auto(Matrix) part = {0};
+    if (!reduce_apply(reducing->model, block.rows, &part, error) ||
+        (block.first == 0 && !matrix_alloc(reducing->reduced, block.total, part.cols, error)))
+        return false;
+    memcpy(matrix_row(*reducing->reduced, block.first), part.data,
+           matrix_size(part) * sizeof(float));
+    return true;
+}
+
+bool load_reduced(FeatureStore *store, const Recording *recording, const Tensors *model,
+                  Matrix *reduced, GError **error) {
+    return feature_store_scan(store, recording, reduce_block, &(Reducing){model, reduced}, error);
 }
 
 static bool read_reduced(int index, void *data, GError **error) {
     const Loading *loading = data;
     Recording *recording = recordings_at(loading->recordings, index);
-    g_auto(Matrix) full = {0};
-    return read_full(data, index, &full, error) &&
-           reduce_apply(loading->model, full, &recording->features, error) &&
+    return load_reduced(loading->store, recording, loading->model, &recording->features, error) &&
            (!loading->with_thumbnails ||
             feature_store_read_thumbnails(loading->store, recording, error));
 }

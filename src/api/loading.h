@@ -9,6 +9,10 @@
 /* The flag "cycles". */
 extern const Setting cycles_settings[];
 
+/* Reduces a prepared recording without ever holding its full features. */
+bool load_reduced(FeatureStore *store, const Recording *recording, const Tensors *model,
+                  Matrix *reduced, GError **error);
+
 /* For a new procedure: fills its recipe, its reducer and its recordings, with thumbnails.
  * The command lists input_settings, recipe_settings and reduce_settings. */
 bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedure, GError **error);

@@ -4,19 +4,9 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "formats/csv.h"
-#include "formats/text_table.h"
-#include "media/listing.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-
-/* A shell's * brings a README or the labels along with the recordings. */
-static bool is_other_text(const char *path) {
-    static const CsvColumn labels[] = {{"start"}, {"end"}, {0}};
-    return !path_has_extension(path, ".npy") && file_is_text(path) &&
-           (!text_table_recognise(path) || csv_file_has_columns(path, labels));
-}
 
 static bool add_input(const char *input, GArray *found, Job *job, GError **error) {
     struct stat status;
@@ -25,9 +15,11 @@ static bool add_input(const char *input, GArray *found, Job *job, GError **error
     if (S_ISDIR(status.st_mode))
         return folder_search(input, found, job, error);
     RecordingKind kind = found_kind(input);
-    if (kind == RECORDING_TABLE && !path_has_extension(input, ".npy") && list_recognise(input))
+    bool is_text = kind == RECORDING_TABLE && !path_has_extension(input, ".npy");
+    if (is_text && list_recognise(input))
         return list_read(input, found, error);
-    if (kind != RECORDING_TABLE || !is_other_text(input))
+    /* A shell's * brings a README or the labels along with the recordings. */
+    if (!is_text || is_table_text(input))
         found_add(found, recording_new(NULL, input, kind), 1);
     return true;
 }
@@ -37,8 +29,8 @@ static char *complaint_new(const char *input) {
         return g_strdup_printf("%s holds no recordings (videos, folders of pictures, .npy files or "
                                "tables of numbers)",
                                input);
-    return g_strdup_printf("%s is no recording (it is text, but neither rows of numbers nor a list "
-                           "with the columns recording,file)",
+    return g_strdup_printf("%s is no recording (it is neither rows of numbers nor a list with the "
+                           "columns recording,file, in UTF-8)",
                            input);
 }
 

@@ -3,11 +3,10 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "formats/csv.h"
-#include "formats/text_table.h"
 #include "media/listing.h"
 #include "media/video.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -27,15 +26,15 @@ static bool is_first_visit(Search *search, const char *folder) {
                                                              (uintmax_t)status.st_ino));
 }
 
-/* Labels may be all numbers, so they are known by their header or by their folder. */
-static bool is_text_table(const char *path) {
-    static const CsvColumn times[] = {{"start"}, {"end"}, {0}};
+/* A file among the recordings must also be named as a table is. Labels may be all numbers, so
+ * their folders are known by name. */
+static bool is_named_as_table(const char *path) {
     static const char *const label_folders[] = {"groundtruth", "annotations", "labels", NULL};
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(folder);
-    g_autofree char *plain = g_ascii_strdown(name, -1);
-    return !g_strv_contains(label_folders, plain) && !path_has_extension(path, ".json") &&
-           text_table_recognise(path) && !csv_file_has_columns(path, times);
+    g_autofree char *plain = g_ascii_strdown(path, -1);
+    g_autofree char *parent = g_path_get_dirname(plain);
+    g_autofree char *folder = g_path_get_basename(parent);
+    g_autofree char *name = g_path_get_basename(plain);
+    return (path_is_text(name) || !strchr(name, '.')) && !g_strv_contains(label_folders, folder);
 }
 
 static bool is_recording(const char *path, RecordingKind kind) {
@@ -43,7 +42,8 @@ static bool is_recording(const char *path, RecordingKind kind) {
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
-    return kind == RECORDING_TABLE ? is_text_table(path) : video_recognise(path);
+    return kind == RECORDING_TABLE ? is_named_as_table(path) && is_table_text(path)
+                                   : video_recognise(path);
 }
 
 /* A procedure's previews and an archive's leftovers are no performances. */
@@ -68,6 +68,7 @@ static bool search_folder(Search *search, const char *folder, int depth, GError 
     g_autoptr(GPtrArray) paths = listing_new(folder, error);
     if (!paths)
         return false;
+    bool is_data_set = lerobot_recognise(folder);
     guint first = search->found->len, pictures = 0;
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
@@ -75,6 +76,8 @@ static bool search_folder(Search *search, const char *folder, int depth, GError 
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
             if (is_worth_searching(folder, path) && !search_folder(search, path, depth + 1, error))
                 return false;
+        } else if (is_data_set) {
+            continue;
         } else if (kind == RECORDING_PICTURES) {
             pictures++;
         } else if (is_recording(path, kind)) {

@@ -1,6 +1,8 @@
 #include "features/found.h"
 
 #include "base/files.h"
+#include "formats/csv.h"
+#include "formats/text_table.h"
 #include "media/listing.h"
 
 #include <string.h>
@@ -27,6 +29,13 @@ RecordingKind found_kind(const char *path) {
     bool table = path_has_extension(path, ".npy") || path_is_text(path) ||
                  (!path_is_video(path) && file_is_text(path));
     return table ? RECORDING_TABLE : RECORDING_VIDEO;
+}
+
+bool is_table_text(const char *path) {
+    static const CsvColumn labels[] = {{"start"}, {"end"}, {0}};
+    g_autofree char *name = g_path_get_basename(path);
+    return g_ascii_strncasecmp(name, "readme", strlen("readme")) != 0 &&
+           text_table_recognise(path) && !csv_file_has_columns(path, labels);
 }
 
 /* At length 0 a name lacks its extension, at 1 it has it, and from there it gains folders. */

@@ -22,6 +22,9 @@ static inline Found *found_at(const GArray *found, guint index) {
 /* What a file that is meant as a recording must be. Anything unknown is taken for a video. */
 RecordingKind found_kind(const char *path);
 
+/* Whether text is rows of numbers, and neither labels nor a README that holds some. */
+bool is_table_text(const char *path);
+
 /* A CSV with the columns recording and file. */
 bool list_recognise(const char *path);
 bool list_read(const char *path, GArray *found, GError **error);

@@ -38,6 +38,7 @@ Hash recipe_hash(const Recipe *recipe);
 typedef struct {
     int width, height;
     double duration, frame_rate; /* the duration of a lone picture is 0 */
+    bool is_pictures;
 } Footage;
 
 /* Fails on settings that no recipe can follow, before any work is done. */

@@ -99,8 +99,10 @@ static double usual_aspect(const Footage *footage, int count) {
 static double default_rate(const Footage *footage, int count, bool cycles) {
     g_autoptr(GArray) durations = g_array_new(false, false, sizeof(double));
     g_autoptr(GArray) frame_rates = g_array_new(false, false, sizeof(double));
+    bool all_pictures = true;
     for (int i = 0; i < count; i++) {
         if (footage[i].duration > 0) {
+            all_pictures &= footage[i].is_pictures;
             g_array_append_val(durations, footage[i].duration);
             g_array_append_val(frame_rates, footage[i].frame_rate);
         }
@@ -109,9 +111,11 @@ static double default_rate(const Footage *footage, int count, bool cycles) {
         return 1;
     double wanted = fmax(SLOWEST_RATE, fmin(FEWEST_SAMPLES / median(durations), FASTEST_RATE));
     wanted = cycles ? CYCLES_RATE : wanted;
-    /* More samples than frames add nothing. The margin lets 15.98 frames a second count as 16. */
-    double most = exp2(floor(log2(median(frame_rates) * 1.01)));
-    return CLAMP(fmin(exp2(ceil(log2(wanted))), most), RECIPE_LEAST_RATE, RECIPE_MOST_RATE);
+    /* Of pictures it takes each, each second, each fourth... More samples than frames add nothing;
+     * the margin lets 15.98 frames a second count as 16. */
+    double frame_rate = median(frame_rates), unit = all_pictures ? frame_rate : 1;
+    double power = fmin(ceil(log2(wanted / unit)), floor(log2(1.01 * frame_rate / unit)));
+    return CLAMP(unit * exp2(power), RECIPE_LEAST_RATE, RECIPE_MOST_RATE);
 }
 
 /* The crop is in pixels of the first recording that it fits. */

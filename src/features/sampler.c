@@ -229,20 +229,32 @@ bool sampler_read_columns(Sampler *sampler, Stretch stretch, int *columns, GErro
     return true;
 }
 
-bool sampler_read_rows(Sampler *sampler, Stretch stretch, Matrix *rows, GError **error) {
+bool sampler_scan_rows(Sampler *sampler, Stretch stretch, BlockVisitor visit, void *data,
+                       GError **error) {
+    enum { BLOCK_ROWS = 16 * CHUNK_ROWS };
     g_autoptr(ChunkMaker) maker = NULL;
-    if (!matrix_alloc(rows, stretch_rows(stretch), sampler->recipe->columns, error))
+    g_auto(Matrix) rows = {0};
+    int total = stretch_rows(stretch), first = 0, filled = 0;
+    if (!matrix_alloc(&rows, MIN(BLOCK_ROWS, total), sampler->recipe->columns, error))
         return false;
     for (int chunk = 0; chunk < stretch_chunks(stretch); chunk++) {
         g_autoptr(GBytes) bytes = read_chunk(sampler, stretch, chunk, &maker, error);
         g_auto(Matrix) own = {0};
         if (!bytes || !chunk_read_rows(bytes, &own, error))
             return false;
-        if (own.cols != rows->cols || own.rows != chunk_rows(stretch, chunk))
+        if (own.cols != rows.cols || own.rows != chunk_rows(stretch, chunk))
             return fail(error, ERROR_INPUT,
                         "%s gives %d features where the recipe says %d; restore procedure.json",
-                        stretch.recording->path, own.cols, rows->cols);
-        memcpy(matrix_row(*rows, chunk * CHUNK_ROWS), own.data, matrix_size(own) * sizeof(float));
+                        stretch.recording->path, own.cols, rows.cols);
+        memcpy(matrix_row(rows, filled), own.data, matrix_size(own) * sizeof(float));
+        filled += own.rows;
+        if (filled < MIN(BLOCK_ROWS, total - first))
+            continue;
+        if (!visit((RowBlock){matrix_rows(rows, 0, filled), first, total}, data, error) ||
+            !job_progress(sampler->job, NULL, 0, 0, error))
+            return false;
+        first += filled;
+        filled = 0;
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "features/chunk.h"
+#include "features/row_block.h"
 
 typedef struct Sampler Sampler;
 
@@ -21,7 +22,8 @@ bool sampler_met_damage(const Sampler *sampler, const Survey *survey);
 
 /* These make again what is missing or damaged, and may be called from several threads. */
 bool sampler_read_columns(Sampler *sampler, Stretch stretch, int *columns, GError **error);
-bool sampler_read_rows(Sampler *sampler, Stretch stretch, Matrix *rows, GError **error);
+bool sampler_scan_rows(Sampler *sampler, Stretch stretch, BlockVisitor visit, void *data,
+                       GError **error);
 /* Appends at most that many, evenly spread. */
 bool sampler_read_thumbnails(Sampler *sampler, Stretch stretch, int most, GArray *thumbnails,
                              GError **error);

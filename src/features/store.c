@@ -189,11 +189,39 @@ static Stretch stretch_of(const FeatureStore *store, const Recording *recording)
     return (Stretch){recording, &source_of(store, recording)->survey, &store->recipe};
 }
 
-bool feature_store_read(FeatureStore *store, const Recording *recording, Matrix *features,
+bool feature_store_scan(FeatureStore *store, const Recording *recording, BlockVisitor visit,
+                        void *data, GError **error) {
+    if (recording->kind != RECORDING_TABLE)
+        return sampler_scan_rows(store->sampler, stretch_of(store, recording), visit, data, error);
+    g_auto(Matrix) rows = {0};
+    return table_read(&source_of(store, recording)->table, recording, &rows, error) &&
+           visit((RowBlock){rows, 0, rows.rows}, data, error);
+}
+
+typedef struct {
+    Matrix *features;
+    int most, taken;
+} Thinning;
+
+static bool take_rows(RowBlock block, void *data, GError **error) {
+    Thinning *thinning = data;
+    Matrix *features = thinning->features;
+    if (block.first == 0 &&
+        !matrix_alloc(features, MIN(thinning->most, block.total), block.rows.cols, error))
+        return false;
+    for (; thinning->taken < features->rows; thinning->taken++) {
+        int row = (int)((int64_t)thinning->taken * block.total / features->rows) - block.first;
+        if (row >= block.rows.rows)
+            break;
+        memcpy(matrix_row(*features, thinning->taken), matrix_row(block.rows, row),
+               features->cols * sizeof(float));
+    }
+    return true;
+}
+
+bool feature_store_read(FeatureStore *store, const Recording *recording, int most, Matrix *features,
                         GError **error) {
-    if (recording->kind == RECORDING_TABLE)
-        return table_read(&source_of(store, recording)->table, recording, features, error);
-    return sampler_read_rows(store->sampler, stretch_of(store, recording), features, error);
+    return feature_store_scan(store, recording, take_rows, &(Thinning){features, most}, error);
 }
 
 bool feature_store_read_thumbnails(FeatureStore *store, Recording *recording, GError **error) {

@@ -4,6 +4,7 @@
 #include "base/job.h"
 #include "base/recording.h"
 #include "base/settings.h"
+#include "features/row_block.h"
 
 /* Of every command that reads recordings: rate, cache, skip-bad, camera, backbone... */
 extern const Setting input_settings[];
@@ -34,7 +35,10 @@ const json_t *feature_store_recipe(const FeatureStore *store);
 /* The rows that this store has made itself, and not found in the cache. */
 int64_t feature_store_sampled(const FeatureStore *store);
 
-/* Both take a prepared recording, and may be called from several threads. */
-bool feature_store_read(FeatureStore *store, const Recording *recording, Matrix *features,
+/* These take a prepared recording, and may be called from several threads. */
+bool feature_store_scan(FeatureStore *store, const Recording *recording, BlockVisitor visit,
+                        void *data, GError **error);
+/* All its rows, or that many of them evenly spread. */
+bool feature_store_read(FeatureStore *store, const Recording *recording, int most, Matrix *features,
                         GError **error);
 bool feature_store_read_thumbnails(FeatureStore *store, Recording *recording, GError **error);

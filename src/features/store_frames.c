@@ -15,7 +15,7 @@ static GArray *footage_new(Batch batch) {
         const Survey *survey = &source_of(batch.store, recording)->survey;
         double duration = fmin(recording->end, survey->extent.end) - recording->start;
         Footage one = {survey->width, survey->height, is_lone_picture(recording) ? 0 : duration,
-                       survey->extent.frame_rate};
+                       survey->extent.frame_rate, recording->kind == RECORDING_PICTURES};
         g_array_append_val(footage, one);
     }
     return footage;

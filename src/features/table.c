@@ -6,7 +6,9 @@
 #include "formats/text_table.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { NOTE_FORMAT = 1 };
@@ -99,28 +101,60 @@ bool table_read(const Table *table, const Recording *recording, Matrix *features
     return true;
 }
 
-bool table_write(const char *path, Matrix features, const Recording *recording,
-                 const json_t *recipe, GError **error) {
+static bool move(const char *from, const char *to, GError **error) {
+    return g_rename(from, to) == 0 ||
+           fail(error, ERROR_IO, "cannot write %s (%s); choose another place", to,
+                g_strerror(errno));
+}
+
+/* The old table goes before its note does, so that none ever stands beside a wrong note. */
+static bool move_in(const char *table_aside, const char *note_aside, const char *path,
+                    GError **error) {
+    g_autofree char *note_path = note_path_new(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    g_autofree char *old_note = file_read(note_path, LIMIT_HEADER, NULL, NULL);
+    g_autofree char *new_note = file_read(note_aside, LIMIT_HEADER, NULL, NULL);
+    if (g_strcmp0(old_note, new_note) != 0)
+        g_unlink(path);
+    bool moved = move(note_aside, note_path, error) && move(table_aside, path, error);
+    if (lock >= 0)
+        close(lock);
+    return moved;
+}
+
+TableWriter table_writer(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *unique = g_uuid_string_random();
+    return (TableWriter){g_strdup(path), g_strdup_printf("%s/.%s", folder, unique)};
+}
+
+void table_writer_clear(TableWriter *writer) {
+    g_autofree char *note_aside = note_path_new(writer->aside);
+    g_unlink(writer->aside);
+    g_unlink(note_aside);
+    g_free(writer->aside);
+    g_free(writer->path);
+}
+
+bool table_writer_add(RowBlock block, void *writer, GError **error) {
+    const TableWriter *own = writer;
+    bool written = block.first == 0 ? npy_write(own->aside, block.rows, error)
+                                    : npy_append(own->aside, block.first, block.rows, error);
+    if (!written)
+        g_prefix_error(error, "%s: ", own->path);
+    return written;
+}
+
+bool table_writer_finish(TableWriter *writer, const Recording *recording, const json_t *recipe,
+                         GError **error) {
     g_autoptr(json_t) note =
         json_pack("{si sf sf sf sf sO?}", "stepwise_features", NOTE_FORMAT, "rate", recording->rate,
                   "start", recording->start, "end", recording->end, "frame_rate",
                   recording->frame_rate, "recipe", recipe);
-    g_autofree char *note_path = note_path_new(path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *aside =
-        g_strdup_printf("%s/.%s", folder, hash_of("%s %d", path, getpid()).text);
-    if (!npy_write(aside, features, error))
-        return false;
-    /* The old table goes before its note does, so that none ever stands beside a wrong note. */
-    g_autofree char *old = g_strconcat(aside, "-old", NULL);
-    bool had_old = g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_rename(path, old) == 0;
-    bool written = file_write_json(note_path, note, error) &&
-                   (g_rename(aside, path) == 0 ||
-                    fail(error, ERROR_IO, "cannot write %s (%s); choose another place", path,
-                         g_strerror(errno)));
-    if (!written)
-        g_unlink(aside);
-    if (had_old)
-        written ? g_unlink(old) : g_rename(old, path);
-    return written;
+    g_autofree char *note_aside = note_path_new(writer->aside);
+    return file_write_json(note_aside, note, error) &&
+           move_in(writer->aside, note_aside, writer->path, error);
 }

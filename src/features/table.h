@@ -3,6 +3,7 @@
 
 #include "base/recording.h"
 #include "features/recipe.h"
+#include "features/row_block.h"
 
 typedef struct {
     int rows, cols; /* as stored */
@@ -30,9 +31,20 @@ static inline int table_samples(const Table *table) {
 /* The recording's stretch of the table, at the recording's rate. */
 bool table_read(const Table *table, const Recording *recording, Matrix *features, GError **error);
 
-/* Writes a .npy file and its note. recipe may be NULL. */
-bool table_write(const char *path, Matrix features, const Recording *recording,
-                 const json_t *recipe, GError **error);
+/* A .npy file and its note, which appear under their names only when they are whole. */
+typedef struct {
+    char *path, *aside;
+} TableWriter;
+
+TableWriter table_writer(const char *path);
+void table_writer_clear(TableWriter *writer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableWriter, table_writer_clear)
+
+/* A BlockVisitor. */
+bool table_writer_add(RowBlock block, void *writer, GError **error);
+/* recipe may be NULL. */
+bool table_writer_finish(TableWriter *writer, const Recording *recording, const json_t *recipe,
+                         GError **error);
 
 /* Sets `transposed` in tables that must all have one number of features: that of the recipe, if it
  * has one. It fails, and asks, when the shapes leave the answer open. */

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_SIZE = 6, MOST_AXES = 32, HEADER_ALIGNMENT = 64, CHUNK_BYTES = 1 << 14 };
@@ -208,18 +209,40 @@ bool npy_read(const char *path, bool transposed, Matrix *matrix, GError **error)
     return true;
 }
 
-bool npy_write(const char *path, Matrix matrix, GError **error) {
-    enum { HEADER_SIZE = 2 * HEADER_ALIGNMENT, DICTIONARY_AT = MAGIC_SIZE + 4 };
-    size_t data_size = matrix_size(matrix) * sizeof(float);
-    g_autofree char *bytes = alloc_new(char, HEADER_SIZE + data_size + 1, error);
-    if (!bytes)
-        return false;
+/* One size for every shape, so that rows can be added. */
+enum { WRITTEN_HEADER = 2 * HEADER_ALIGNMENT };
+
+/* A zero follows the header. */
+static void print_header(char *bytes, int rows, int cols) {
+    enum { DICTIONARY_AT = MAGIC_SIZE + 4 };
     g_autofree char *dictionary =
         g_strdup_printf("{'descr': '%cf4', 'fortran_order': False, 'shape': (%d, %d), }",
-                        G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', matrix.rows, matrix.cols);
-    snprintf(bytes, HEADER_SIZE + 1, MAGIC "%c%c%c%c%-*s\n", 1, 0, HEADER_SIZE - DICTIONARY_AT, 0,
-             HEADER_SIZE - DICTIONARY_AT - 1, dictionary);
+                        G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', rows, cols);
+    snprintf(bytes, WRITTEN_HEADER + 1, MAGIC "%c%c%c%c%-*s\n", 1, 0,
+             WRITTEN_HEADER - DICTIONARY_AT, 0, WRITTEN_HEADER - DICTIONARY_AT - 1, dictionary);
+}
+
+bool npy_write(const char *path, Matrix matrix, GError **error) {
+    size_t data_size = matrix_size(matrix) * sizeof(float);
+    g_autofree char *bytes = alloc_new(char, WRITTEN_HEADER + data_size + 1, error);
+    if (!bytes)
+        return false;
+    print_header(bytes, matrix.rows, matrix.cols);
     if (data_size > 0)
-        memcpy(bytes + HEADER_SIZE, matrix.data, data_size);
-    return file_write(path, bytes, HEADER_SIZE + data_size, error);
+        memcpy(bytes + WRITTEN_HEADER, matrix.data, data_size);
+    return file_write(path, bytes, WRITTEN_HEADER + data_size, error);
+}
+
+bool npy_append(const char *path, int rows_before, Matrix more, GError **error) {
+    char header[WRITTEN_HEADER + 1];
+    print_header(header, rows_before + more.rows, more.cols);
+    FILE *file = fopen(path, "r+be");
+    bool written = file && fwrite(header, WRITTEN_HEADER, 1, file) == 1 &&
+                   fseek(file, 0, SEEK_END) == 0 &&
+                   fwrite(more.data, sizeof(float), matrix_size(more), file) == matrix_size(more) &&
+                   fflush(file) == 0 && fsync(fileno(file)) == 0;
+    written = file && fclose(file) == 0 && written;
+    return written ||
+           fail(error, ERROR_IO, "cannot write %s (%s); free some space, or choose another place",
+                path, g_strerror(errno));
 }

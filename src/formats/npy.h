@@ -13,3 +13,5 @@ bool npy_read(const char *path, bool transposed, Matrix *matrix, GError **error)
 
 /* As float32. */
 bool npy_write(const char *path, Matrix matrix, GError **error);
+/* Adds rows to what npy_write wrote. It works in place, so use it on a file that lies aside. */
+bool npy_append(const char *path, int rows_before, Matrix more, GError **error);

@@ -147,6 +147,12 @@ static void note_times(Container *container, const AVPacket *packet) {
     double duration = (double)packet->duration * av_q2d(stream->time_base);
     if (stream == container->stream && !(packet->flags & AV_PKT_FLAG_DISCARD)) {
         duration = duration > 0 ? duration : container->frame_period;
+        /* Where packets do not say when they are shown, that is as late as the decoder holds them.
+         */
+        container->lacks_times |= packet->pts == AV_NOPTS_VALUE;
+        if (container->lacks_times)
+            time = fmax(time, container_seconds(container, packet->dts) +
+                                  stream->codecpar->video_delay * duration);
         time = isnan(time) ? container->last_time + container->last_duration : time;
         if (time >= container->last_time) {
             container->last_time = time;

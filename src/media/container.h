@@ -13,6 +13,7 @@ typedef struct {
     /* What the packets so far have shown. */
     double last_time, last_duration; /* of the frame that is shown last */
     double reach;                    /* the latest end in any stream */
+    bool lacks_times;                /* a packet did not say when it is shown */
     bool broken;                     /* a packet was cut short, or made no sense */
     int64_t clock, clock_shift;      /* for streams whose timestamps may start again */
 } Container;

@@ -217,6 +217,14 @@ static void seek_if_far(Decoder *decoder, double time) {
     decoder->read_to = -INFINITY;
 }
 
+/* Some files mark keyframes from which the picture only builds up slowly. */
+static bool has_landed(const Decoder *decoder, double time) {
+    enum AVPictureType type = decoder->next->pict_type;
+    bool builds_on_others = type == AV_PICTURE_TYPE_P || type == AV_PICTURE_TYPE_B;
+    return decoder->has_next && decoder->next_time <= time &&
+           (!builds_on_others || decoder->next_time < decoder->key_time);
+}
+
 bool decoder_advance(Decoder *decoder, double time, GError **error) {
     time += VIDEO_TIME_ERROR;
     while (decoder->has_next && decoder->next_time <= time) {
@@ -224,10 +232,9 @@ bool decoder_advance(Decoder *decoder, double time, GError **error) {
         decoder->moved = true;
         if ((!decoder->careful && !read_ahead(decoder, time, error)) || !step(decoder, error))
             return false;
-        /* Some files mark keyframes from which the picture only builds up slowly. */
-        bool overshot = decoder->jumped && (!decoder->has_next || decoder->next_time > time);
+        bool missed = decoder->jumped && !has_landed(decoder, time);
         decoder->jumped = false;
-        if (overshot && !start_again_carefully(decoder, error))
+        if (missed && !start_again_carefully(decoder, error))
             return false;
     }
     return true;

@@ -46,7 +46,7 @@ bool path_is_video(const char *path) {
 }
 
 bool path_is_text(const char *path) {
-    return av_match_ext(path, "txt,csv,tsv");
+    return av_match_ext(path, "txt,csv,tsv,dat");
 }
 
 bool file_is_text(const char *path) {

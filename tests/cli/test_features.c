@@ -1,0 +1,194 @@
+/* `stepwise features`, alone, beside another run, and as ranks on two hosts. */
+#include "formats/npy.h"
+#include "support/counter.h"
+#include "support/sampling.h"
+#include "support/support.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#define RECIPE "--backbone", "basic", "--size", "32x16", "--fps", "16"
+
+enum { CHUNKS = 3 * 4, ROWS = CHUNKS * 32 };
+
+static const char *videos(void) {
+    static bool made;
+    for (int i = 0; i < 3 && !made; i++)
+        counter(text_of("%d", 20 + i), 8, "-qp", "10", scratch("videos/%d.mp4", i));
+    made = true;
+    return scratch("videos");
+}
+
+/* What one undisturbed process makes. */
+static Sampling *reference_new(void) {
+    return sampled(videos(), "size=32x16 fps=16");
+}
+
+static void assert_as_reference(const char *folder) {
+    g_autoptr(Sampling) reference = reference_new();
+    for (int i = 0; i < 3; i++) {
+        g_auto(Matrix) table = {0};
+        assert_ok(npy_read(text_of("%s/%d.npy", folder, i), false, &table, &error));
+        assert_int_equal(table.rows, ROWS / 3);
+        assert_memory_equal(table.data, sampling_rows(reference, i).data,
+                            matrix_size(table) * sizeof(float));
+    }
+}
+
+static int sampled_in(Run result) {
+    g_autoptr(json_t) json = parse_json(assert_done(result).out);
+    return (int)json_get_number(json, "sampled");
+}
+
+static int count_chunks(const char *cache) {
+    g_autoptr(GPtrArray) chunks = cached_chunks_new(cache);
+    return (int)chunks->len;
+}
+
+static void wait_for_chunks(const char *cache, int count) {
+    for (int tries = 0; count_chunks(cache) < count; tries++) {
+        require(tries < 20000);
+        g_usleep(5000);
+    }
+}
+
+static GPid start_program(const char *const *arguments) {
+    GPid child = 0;
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
+                        G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    assert_ok(g_spawn_async(NULL, (char **)arguments, NULL, flags, NULL, NULL, &child, &error));
+    return child;
+}
+#define start(...) start_program((const char *const[]){__VA_ARGS__, NULL})
+
+static bool succeeds(GPid child) {
+    int status = 0;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+TEST(learning_from_the_tables_is_learning_from_the_videos) {
+    const char *tables = scratch("tables"), *direct = scratch("direct"), *via = scratch("via");
+    assert_done(stepwise("features", videos(), RECIPE, "-o", tables));
+    assert_as_reference(tables);
+    assert_done(stepwise("learn", videos(), RECIPE, "--steps", "3", "-o", direct));
+    assert_done(stepwise("learn", tables, "--steps", "3", "-o", via));
+    assert_string_equal(contents_of(scratch("via/segments.csv")),
+                        contents_of(scratch("direct/segments.csv")));
+    assert_string_equal(assert_done(stepwise("segment", via, videos())).out,
+                        assert_done(stepwise("segment", direct, tables)).out);
+
+    assert_done(stepwise("features", videos(), "--procedure", direct, "-o", scratch("embedded")));
+    int rows = 0, cols = 0;
+    assert_ok(npy_shape(scratch("embedded/2.npy"), &rows, &cols, &error));
+    assert_int_equal(rows, ROWS / 3);
+    assert_in_range(cols, 1, 256);
+    assert_refused(stepwise("features", videos(), RECIPE, "--procedure", direct, "-o", tables),
+                   "its own recipe");
+}
+
+TEST(no_input_is_replaced_and_nothing_is_written_outside_the_folder) {
+    g_auto(Matrix) table = random_matrix(&(Random){1}, 5, 2);
+    assert_ok(npy_write(scratch("own/a.npy"), table, &error));
+    assert_refused(stepwise("features", scratch("own"), "-o", scratch("own")), "is an input");
+    const char *list = scratch_file("own/list.csv", "recording,file\n../b,a.npy\n");
+    assert_refused(stepwise("features", list, "-o", scratch("own/out")), "leads out of");
+}
+
+TEST(a_full_disk_spoils_neither_the_cache_nor_the_tables) {
+    const char *cache = scratch("full-cache"), *out = scratch("full");
+#define ON_SMALL_DISK "sh", "-c", "ulimit -f 20 && exec \"$STEPWISE_CLI\" \"$@\"", "-"
+    assert_refused(
+        run(ON_SMALL_DISK, "features", videos(), RECIPE, "--cache", cache, "-o", out, "--skip-bad"),
+        "cannot write to the cache");
+    assert_done(stepwise("features", videos(), RECIPE, "--cache", cache, "-o", out));
+    assert_refused(run(ON_SMALL_DISK, "features", videos(), RECIPE, "--cache", cache, "-o", out),
+                   text_of("%s/0.npy: cannot write", out));
+    assert_as_reference(out);
+}
+
+TEST(a_killed_run_loses_only_what_it_was_working_on) {
+    const char *cache = scratch("killed-cache"), *out = scratch("killed");
+    g_autoptr(Sampling) reference = reference_new();
+    g_auto(Claim) last = sampling_claim(reference, 2, 3, cache); /* so that it cannot finish */
+    GPid child =
+        start(g_getenv("STEPWISE_CLI"), "features", videos(), RECIPE, "--cache", cache, "-o", out);
+    wait_for_chunks(cache, 2);
+    kill(child, SIGKILL);
+    assert_false(succeeds(child));
+    claim_release(&last);
+    int missing = ROWS - 32 * count_chunks(cache);
+    assert_int_equal(
+        sampled_in(stepwise("features", videos(), RECIPE, "--cache", cache, "-o", out, "--json")),
+        missing);
+    assert_as_reference(out);
+}
+
+TEST(two_runs_share_a_cache_and_an_output_and_take_over_an_abandoned_claim) {
+    const char *cache = scratch("shared-cache"), *out = scratch("shared");
+    g_autoptr(Sampling) reference = reference_new();
+    g_auto(Claim) held = sampling_claim(reference, 1, 1, cache);
+    GPid children[2];
+    for (int i = 0; i < 2; i++)
+        children[i] = start(g_getenv("STEPWISE_CLI"), "features", videos(), RECIPE, "--cache",
+                            cache, "-o", out);
+    wait_for_chunks(cache, CHUNKS - 1);
+    assert_int_equal(count_chunks(cache), CHUNKS - 1);
+    claim_release(&held);
+    assert_true(succeeds(children[0]));
+    assert_true(succeeds(children[1]));
+    assert_as_reference(out);
+}
+
+#define ON_TWO_HOSTS "sh", fixture("../cli/two_hosts.sh"), scratch("."), g_getenv("STEPWISE_CLI")
+
+static Run unless_no_cluster(Run result) {
+    if (result.status == 77 || strstr(result.err, "this build has no MPI")) {
+        print_message("this test needs Open MPI, and the right to make network namespaces\n");
+        skip();
+    }
+    return assert_done(result);
+}
+
+TEST(ranks_on_two_hosts_learn_what_one_process_does) {
+    Run ranks = unless_no_cluster(run(ON_TWO_HOSTS, "learn", videos(), RECIPE, "--steps", "3",
+                                      "--cache", scratch("ranks-cache"), "-o", scratch("ranks")));
+    assert_contains(ranks.err, "Rank 0 on one made");
+    assert_contains(ranks.err, "Rank 1 on two made");
+    assert_null(strstr(ranks.err, "repeated"));
+    assert_done(stepwise("learn", videos(), RECIPE, "--steps", "3", "-o", scratch("alone")));
+    assert_string_equal(contents_of(scratch("ranks/segments.csv")),
+                        contents_of(scratch("alone/segments.csv")));
+}
+
+TEST(after_a_rank_is_killed_the_rerun_makes_only_what_is_missing) {
+    const char *cache = scratch("dead-cache"), *out = scratch("dead");
+    unless_no_cluster(run(ON_TWO_HOSTS, "features", scratch_file("tiny.txt", "1\n"), "-o", out));
+    g_autoptr(Sampling) reference = reference_new();
+    g_auto(Claim) last = sampling_claim(reference, 2, 3, cache);
+    GPid launcher = start(ON_TWO_HOSTS, "features", videos(), RECIPE, "--cache", cache, "-o", out);
+    wait_for_chunks(cache, 2);
+    GPid rank = (GPid)g_ascii_strtoll(contents_of(scratch("rank-1")), NULL, 10);
+    require(rank > 1 && kill(rank, SIGKILL) == 0);
+    assert_false(succeeds(launcher));
+    claim_release(&last);
+    int missing = ROWS - 32 * count_chunks(cache), made = 0;
+    Run rerun =
+        assert_done(run(ON_TWO_HOSTS, "features", videos(), RECIPE, "--cache", cache, "-o", out));
+    for (const char *at = rerun.err; (at = strstr(at, " made ")); at++)
+        made += (int)g_ascii_strtoll(at + strlen(" made "), NULL, 10);
+    assert_int_equal(made, missing);
+    assert_as_reference(out);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(learning_from_the_tables_is_learning_from_the_videos),
+        cmocka_unit_test(no_input_is_replaced_and_nothing_is_written_outside_the_folder),
+        cmocka_unit_test(a_full_disk_spoils_neither_the_cache_nor_the_tables),
+        cmocka_unit_test(a_killed_run_loses_only_what_it_was_working_on),
+        cmocka_unit_test(two_runs_share_a_cache_and_an_output_and_take_over_an_abandoned_claim),
+        cmocka_unit_test(ranks_on_two_hosts_learn_what_one_process_does),
+        cmocka_unit_test(after_a_rank_is_killed_the_rerun_makes_only_what_is_missing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

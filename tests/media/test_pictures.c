@@ -1,0 +1,207 @@
+/* What a frame looks like: upright, in shape and in colour; and what is refused. */
+#include "support/counter.h"
+#include "support/support.h"
+
+#include <netinet/in.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+static Picture first_frame(const char *path, Crop crop) {
+    g_autoptr(Video) video = NULL;
+    Picture picture = {0};
+    assert_ok((video = video_open(path, (VideoOptions){crop}, &error)) &&
+              video_picture_alloc(video, 4096, 4096, &picture, &error) &&
+              video_picture(video, picture, &error));
+    return picture;
+}
+
+static const uint8_t *pixel_at(Picture picture, double x, double y) {
+    return picture.rgb + 3 * ((int)(y * picture.height) * picture.width + (int)(x * picture.width));
+}
+
+/* The colours of its quarters in reading order, as letters. */
+static const char *quarters_of(Picture picture) {
+    char letters[5] = "";
+    for (int i = 0; i < 4; i++) {
+        const uint8_t *rgb = pixel_at(picture, i % 2 ? 0.75 : 0.25, i < 2 ? 0.25 : 0.75);
+        letters[i] = "KRGYBMCW"[(rgb[0] > 127) + 2 * (rgb[1] > 127) + 4 * (rgb[2] > 127)];
+    }
+    return text_of("%s", letters);
+}
+
+static void assert_shows(const char *path, Crop crop, int width, int height, const char *quarters) {
+    g_auto(Picture) picture = first_frame(path, crop);
+    assert_string_equal(text_of("%dx%d %s", picture.width, picture.height, quarters_of(picture)),
+                        text_of("%dx%d %s", width, height, quarters));
+}
+
+#define flag(...)                                                                                  \
+    ffmpeg("-f", "lavfi", "-i",                                                                    \
+           "color=white:64x32:d=0.2,drawbox=0:0:32:16:red:fill,drawbox=32:0:32:16:lime:fill,"      \
+           "drawbox=0:16:32:16:blue:fill",                                                         \
+           __VA_ARGS__)
+
+static GString *bytes_of(const char *path) {
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    assert_ok(g_file_get_contents(path, &bytes, &size, &error));
+    return g_string_new_len(bytes, (gssize)size);
+}
+
+static const char *save(const GString *bytes, const char *path) {
+    assert_ok(g_file_set_contents_full(path, bytes->str, (gssize)bytes->len, 0, 0666, &error));
+    return path;
+}
+
+/* Writes the track header's matrix itself, since ffmpeg's flags for it differ between versions. */
+static const char *with_matrix(const char *path, int a, int b, int c, int d) {
+    g_autoptr(GString) bytes = bytes_of(path);
+    char *matrix = (char *)memmem(bytes->str, bytes->len, "tkhd", 4) + 44;
+    const int32_t words[] = {GINT32_TO_BE(a * 65536), GINT32_TO_BE(b * 65536), 0,
+                             GINT32_TO_BE(c * 65536), GINT32_TO_BE(d * 65536)};
+    memcpy(matrix, words, sizeof words);
+    return save(bytes, scratch("turned.mp4"));
+}
+
+TEST(a_display_matrix_turns_the_video_and_the_crop_follows) {
+    const char *path = flag(scratch("flag.mp4"));
+    assert_shows(path, (Crop){0}, 64, 32, "RGBW");
+    assert_shows(with_matrix(path, -1, 0, 0, -1), (Crop){0}, 64, 32, "WBGR");
+    assert_shows(with_matrix(path, 0, -1, 1, 0), (Crop){0}, 32, 64, "GWRB");
+    assert_shows(with_matrix(path, -1, 0, 0, 1), (Crop){0}, 64, 32, "GRWB");
+    const char *clockwise = with_matrix(path, 0, 1, -1, 0);
+    assert_shows(clockwise, (Crop){0}, 32, 64, "BRWG");
+    assert_shows(clockwise, (Crop){16, 0, 16, 64}, 16, 64, "RRGG");
+    assert_shows(clockwise, (Crop){0, 32, 32, 32}, 32, 32, "WGWG");
+}
+
+TEST(a_crop_scales_with_the_video_and_must_fit_it) {
+    const char *path = flag(scratch("crop.mp4"));
+    assert_shows(path, (Crop){64, 0, 64, 64, 128, 64}, 32, 32, "GGWW");
+    assert_fails(video_open(path, (VideoOptions){{40, 0, 32, 32}}, &error),
+                 "crop.mp4 is 64x32, and the crop 40,0,32,32 reaches outside it");
+}
+
+TEST(exif_turns_a_jpeg_in_all_eight_ways) {
+    const char *plain = flag("-frames:v", "1", scratch("flag.jpg"));
+    const char *shown[] = {"RGBW", "GRWB", "WBGR", "BWRG", "RBGW", "BRWG", "WGBR", "GWRB"};
+    for (int way = 1; way <= 8; way++) {
+        char exif[] = "\xff\xe1\0\x22"
+                      "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0";
+        exif[29] = (char)way;
+        g_autoptr(GString) bytes = bytes_of(plain);
+        g_string_insert_len(bytes, 2, exif, sizeof exif - 1);
+        assert_shows(save(bytes, scratch("exif.jpg")), (Crop){0}, way < 5 ? 64 : 32,
+                     way < 5 ? 32 : 64, shown[way - 1]);
+    }
+}
+
+TEST(what_is_transparent_is_black) {
+    const char *path =
+        flag("-vf", "format=rgba,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a='255*lt(X,32)'",
+             "-frames:v", "1", scratch("alpha.png"));
+    assert_shows(path, (Crop){0}, 64, 32, "RKBK");
+}
+
+TEST(wide_pixels_and_odd_sizes_keep_their_shape) {
+    assert_shows(flag("-vf", "setsar=2", scratch("wide.mp4")), (Crop){0}, 128, 32, "RGBW");
+    assert_shows(flag("-vf", "scale=63:31,setsar=1", "-c:v", "ffv1", scratch("odd.mkv")), (Crop){0},
+                 63, 31, "RGBW");
+}
+
+TEST(interlaced_fields_are_not_mixed) {
+    const char *path = ffmpeg("-f", "lavfi", "-i", "nullsrc=64x32:d=2", "-vf",
+                              "geq=lum='235-219*mod(Y,2)':cb=128:cr=128,setfield=tff", "-c:v",
+                              "mpeg2video", "-flags", "+ildct+ilme", scratch("fields.ts"));
+    g_auto(Picture) picture = first_frame(path, (Crop){0});
+    for (int y = 0; y < 32; y++)
+        assert_in_range(pixel_at(picture, 0.5, y / 32.0)[1], 245, 255);
+}
+
+/* 18% of reference white is code 424 of 10-bit PQ. Read without mapping, it would be 105. */
+TEST(hdr_grey_looks_as_ordinary_grey_does) {
+    const char *path =
+        ffmpeg("-f", "lavfi", "-i", "nullsrc=64x32:d=0.1", "-vf",
+               "format=yuv420p10le,geq=lum='if(lt(X,32),424,722)':cb=512:cr=512,setparams="
+               "color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc",
+               "-c:v", "ffv1", "-color_trc", "smpte2084", "-color_primaries", "bt2020",
+               "-colorspace", "bt2020nc", scratch("hdr.mkv"));
+    g_auto(Picture) picture = first_frame(path, (Crop){0});
+    for (int channel = 0; channel < 3; channel++) {
+        assert_near(pixel_at(picture, 0.25, 0.5)[channel], 255 * pow(0.18, 1 / 2.4), 4);
+        assert_in_range(pixel_at(picture, 0.75, 0.5)[channel], 250, 255); /* 1000 cd/m2 */
+    }
+}
+
+TEST(names_are_never_read_as_addresses_or_patterns) {
+    const char *plain = flag("-frames:v", "1", scratch("named.png"));
+    const char *names[] = {"http:a b@2.5 é.PNG", "frame%03d.png", "what?*.png"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_shows(copy_share(plain, scratch("%s", names[i]), 1), (Crop){0}, 64, 32, "RGBW");
+}
+
+TEST(what_is_no_video_is_refused_by_name) {
+    VideoOptions none = {0};
+    assert_fails(video_open(scratch_file("page.mp4", "<html>Not found</html>"), none, &error),
+                 "page.mp4 is not a video");
+    assert_fails(video_open(scratch_file("empty.mp4", ""), none, &error), "empty.mp4 is empty");
+    assert_fails(
+        video_open(ffmpeg("-f", "lavfi", "-i", "sine=d=0.1", scratch("sound.mp4")), none, &error),
+        "sound.mp4 holds no video");
+    assert_fails(video_open(scratch_file("huge.ppm", "P6 16000 16000 255 abc"), none, &error),
+                 "limit");
+}
+
+TEST(a_playlist_opens_no_other_file_and_no_address) {
+    const char *other = flag(scratch("other.ts"));
+    int watch = inotify_init1(IN_NONBLOCK);
+    require(inotify_add_watch(watch, other, IN_OPEN) >= 0);
+    int server = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    require(bind(server, (struct sockaddr *)&address, size) == 0 && listen(server, 8) == 0 &&
+            getsockname(server, (struct sockaddr *)&address, &size) == 0);
+    const char *list = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:1,\n";
+    const char *texts[] = {
+        text_of("%s%s\n#EXT-X-ENDLIST\n", list, other),
+        text_of("%shttp://127.0.0.1:%d/a.ts\n#EXT-X-ENDLIST\n", list, ntohs(address.sin_port)),
+        "ffconcat version 1.0\nfile other.ts\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        assert_fails(video_open(scratch_file("list.mp4", texts[i]), (VideoOptions){0}, &error),
+                     "list.mp4");
+        assert_false(video_recognise(scratch_file("list.m3u8", texts[i])));
+    }
+    char event[256];
+    assert_true(read(watch, event, sizeof event) < 0);
+    assert_true(accept(server, NULL, NULL) < 0);
+    close(server);
+    close(watch);
+}
+
+TEST(a_thumbnail_comes_back_as_it_went_in) {
+    g_auto(Picture) picture = first_frame(flag(scratch("thumbnail.mp4")), (Crop){0});
+    g_auto(Picture) back = {0};
+    g_autoptr(GBytes) jpeg = NULL;
+    assert_ok((jpeg = picture_to_jpeg(picture, &error)) && picture_from_jpeg(&back, jpeg, &error));
+    assert_int_equal(back.width, 64);
+    for (int channel = 0; channel < 3; channel++)
+        assert_near(pixel_at(back, 0.25, 0.25)[channel], pixel_at(picture, 0.25, 0.25)[channel], 4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_display_matrix_turns_the_video_and_the_crop_follows),
+        cmocka_unit_test(a_crop_scales_with_the_video_and_must_fit_it),
+        cmocka_unit_test(exif_turns_a_jpeg_in_all_eight_ways),
+        cmocka_unit_test(what_is_transparent_is_black),
+        cmocka_unit_test(wide_pixels_and_odd_sizes_keep_their_shape),
+        cmocka_unit_test(interlaced_fields_are_not_mixed),
+        cmocka_unit_test(hdr_grey_looks_as_ordinary_grey_does),
+        cmocka_unit_test(names_are_never_read_as_addresses_or_patterns),
+        cmocka_unit_test(what_is_no_video_is_refused_by_name),
+        cmocka_unit_test(a_playlist_opens_no_other_file_and_no_address),
+        cmocka_unit_test(a_thumbnail_comes_back_as_it_went_in),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
