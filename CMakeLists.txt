@@ -24,6 +24,7 @@ include(cmake/Embed.cmake)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition)
+add_compile_options(-ffp-contract=off) # fused products would change features from one CPU to another
 if(STEPWISE_WERROR)
     add_compile_options(-Werror)
 endif()

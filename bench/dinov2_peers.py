@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
+import onnxruntime
 import torch
 import transformers
 from numpy.typing import NDArray
+from onnxruntime.quantization import QuantType, quantize_dynamic
 from timing import Bench
 
 SIDE = 224
@@ -81,11 +82,8 @@ def torch_features(frames: NDArray[np.uint8]) -> NDArray[np.float32]:
         return pooled_model()(torch.from_numpy(pixel_values(frames))).numpy()
 
 
-def onnx_session(bench: Bench, batch: int, int8: bool) -> Any:
+def onnx_session(bench: Bench, batch: int, int8: bool) -> onnxruntime.InferenceSession:
     """For one batch size, so that all that depends on shapes is folded into constants."""
-    import onnxruntime
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
     floats, bytes_ = (bench.keep / f"dinov2-{batch}-{kind}.onnx" for kind in ("float32", "int8"))
     if not bytes_.exists():
         with warnings.catch_warnings(action="ignore"), torch.no_grad():

@@ -54,7 +54,7 @@ class Bench:
         work()
         return clock() - started
 
-    def driver(self, name: str, *arguments: object) -> Any:
+    def driver(self, name: str, *arguments: object) -> dict[str, Any]:
         """Runs bench/drivers/NAME.c, and returns the JSON that it prints."""
         command = [str(self.tool.path.parent / f"bench_{name}"), *map(str, arguments)]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)

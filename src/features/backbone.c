@@ -72,7 +72,7 @@ static bool check_options(BackboneOptions options, GError **error) {
     if (size.width < 1 || size.height < 1 || (int64_t)size.width * size.height > LIMIT_PIXELS)
         return fail(error, ERROR_LIMIT, "a backbone cannot take frames of %dx%d; try 224x224",
                     size.width, size.height);
-    return (options.grid >= 0 && (int64_t)options.grid * options.grid <= LIMIT_COLUMNS) ||
+    return (options.grid >= 1 && (int64_t)options.grid * options.grid <= LIMIT_COLUMNS) ||
            fail(error, ERROR_LIMIT, "a backbone cannot pool over a grid of %d; try %d",
                 options.grid, DEFAULT_BACKBONE_GRID);
 }
@@ -83,7 +83,12 @@ Backbone *backbone_open(const char *name, BackboneOptions options, Job *job, GEr
     g_autoptr(Backbone) backbone = g_new0(Backbone, 1);
     backbone->kind = kind_of(name);
     backbone->model = backbone->kind->open(name, options, &backbone->columns, job, error);
-    return backbone->model ? g_steal_pointer(&backbone) : NULL;
+    bool open = backbone->model &&
+                (backbone->columns <= LIMIT_COLUMNS ||
+                 fail(error, ERROR_LIMIT,
+                      "a grid of %d makes %d columns, over the limit of %d; use a coarser one",
+                      options.grid, backbone->columns, LIMIT_COLUMNS));
+    return open ? g_steal_pointer(&backbone) : NULL;
 }
 
 void backbone_free(Backbone *backbone) {

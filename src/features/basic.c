@@ -38,7 +38,7 @@ static void *basic_stream_new(const void *model, GError **error G_GNUC_UNUSED) {
 static float brightness(const uint8_t *pixels, FrameSize size, int x, int y) {
     const uint8_t *rgb = pixels + 3 * ((size_t)CLAMP(y, 0, size.height - 1) * size.width +
                                        CLAMP(x, 0, size.width - 1));
-    return (0.299f * rgb[0] + 0.587f * rgb[1] + 0.114f * rgb[2]) / 255;
+    return (0.299F * rgb[0] + 0.587F * rgb[1] + 0.114F * rgb[2]) / 255;
 }
 
 /* Shares a gradient's length between the two nearest directions, whatever its sign. */
@@ -56,18 +56,22 @@ static void add_pixel(float *cell, BackboneFrame frame, FrameSize size, int x, i
     add_gradient(cell, brightness(pixels, size, x + 1, y) - brightness(pixels, size, x - 1, y),
                  brightness(pixels, size, x, y + 1) - brightness(pixels, size, x, y - 1));
     for (int channel = 0; channel < 3; channel++)
-        cell[COLOUR + channel] += pixels[3 * ((size_t)y * size.width + x) + channel] / 255.0f;
+        cell[COLOUR + channel] += pixels[3 * ((size_t)y * size.width + x) + channel] / 255.0F;
     if (frame.previous)
         cell[MOTION] +=
             fabsf(brightness(pixels, size, x, y) - brightness(frame.previous, size, x, y));
 }
 
+static int cell_start(const Basic *basic, int cell, int pixels) {
+    return (int)((int64_t)cell * pixels / basic->cells);
+}
+
 static void describe_cell(const Basic *basic, BackboneFrame frame, int across, int down,
                           float *cell) {
     FrameSize size = basic->size;
-    int left = across * size.width / basic->cells, top = down * size.height / basic->cells;
-    int right = MAX(left + 1, (across + 1) * size.width / basic->cells);
-    int bottom = MAX(top + 1, (down + 1) * size.height / basic->cells);
+    int left = cell_start(basic, across, size.width), top = cell_start(basic, down, size.height);
+    int right = MAX(left + 1, cell_start(basic, across + 1, size.width));
+    int bottom = MAX(top + 1, cell_start(basic, down + 1, size.height));
     memset(cell, 0, CELL_COLUMNS * sizeof *cell);
     for (int y = top; y < bottom; y++)
         for (int x = left; x < right; x++)

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <libavutil/adler32.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -44,9 +45,15 @@ static char *cache_folder_new(void) {
     return below_new(g_get_user_cache_dir(), "huggingface/hub");
 }
 
+static char *url_new(HubModel model, const char *revision, HubFile file) {
+    const char *endpoint = variable("HF_ENDPOINT");
+    return g_build_path("/", endpoint ? endpoint : "https://huggingface.co", model.repository,
+                        "resolve", revision, file.name, NULL);
+}
+
 /* Where one file is, on the Hub and in the cache. */
 typedef struct {
-    char *url, *snapshot, *blob, *partial, *lock, *main;
+    char *url, *latest_url, *snapshot, *blob, *partial, *lock, *main;
 } Places;
 
 static Places places_of(HubModel model, HubFile file) {
@@ -54,10 +61,9 @@ static Places places_of(HubModel model, HubFile file) {
     g_autoptr(GString) folder = g_string_new(model.repository);
     g_string_replace(folder, "/", "--", 0);
     g_string_prepend(folder, "models--");
-    const char *endpoint = variable("HF_ENDPOINT");
     return (Places){
-        .url = g_build_path("/", endpoint ? endpoint : "https://huggingface.co", model.repository,
-                            "resolve", model.revision, file.name, NULL),
+        .url = url_new(model, model.revision, file),
+        .latest_url = url_new(model, "main", file),
         .snapshot =
             g_build_filename(cache, folder->str, "snapshots", model.revision, file.name, NULL),
         .blob = g_build_filename(cache, folder->str, "blobs", file.blob, NULL),
@@ -69,6 +75,7 @@ static Places places_of(HubModel model, HubFile file) {
 
 static void places_clear(Places *places) {
     g_free(places->url);
+    g_free(places->latest_url);
     g_free(places->snapshot);
     g_free(places->blob);
     g_free(places->partial);
@@ -90,9 +97,16 @@ static int64_t size_of(const char *path) {
     return g_stat(path, &status) == 0 ? status.st_size : 0;
 }
 
-static bool is_intact(const char *path, HubFile file) {
-    g_autofree char *sha256 = size_of(path) == file.size ? hub_sha256_new(path, NULL) : NULL;
+static bool is_genuine(const char *path, HubFile file) {
+    g_autofree char *sha256 = hub_sha256_new(path, NULL);
     return g_strcmp0(sha256, file.sha256) == 0;
+}
+
+static bool is_intact(const char *path, HubFile file) {
+    g_autoptr(GMappedFile) map =
+        size_of(path) == file.size ? g_mapped_file_new(path, false, NULL) : NULL;
+    return map && av_adler32_update(1, (const uint8_t *)g_mapped_file_get_contents(map),
+                                    g_mapped_file_get_length(map)) == file.adler32;
 }
 
 static bool cannot_write(const char *path, int cause, GError **error) {
@@ -162,12 +176,15 @@ static bool complete(const Places *places, HubFile file, Job *job, GError **erro
         return cannot_write(places->partial, errno, error);
     char message[CURL_ERROR_SIZE] = "";
     CURLcode code = transfer.have < file.size ? request(places->url, &transfer, message) : CURLE_OK;
+    /* Some mirrors hold only the main branch. The checksum tells whether that is the same file. */
+    if (code == CURLE_HTTP_RETURNED_ERROR)
+        code = request(places->latest_url, &transfer, message);
     if (fclose(transfer.out) != 0 || transfer.write_fault)
         return cannot_write(places->partial, transfer.write_fault ? transfer.write_fault : errno,
                             error);
     if (!job_progress(job, NULL, 0, 0, error))
         return false;
-    if (code == CURLE_OK && is_intact(places->partial, file))
+    if (code == CURLE_OK && is_genuine(places->partial, file))
         return true;
     bool wrong = code == CURLE_OK || transfer.have > file.size;
     if (wrong || code == CURLE_RANGE_ERROR || transfer.have == 0)

@@ -14,8 +14,9 @@ typedef struct {
 typedef struct {
     const char *name;
     int64_t size;
-    const char *sha256;
-    const char *blob; /* its name in the cache: the SHA-256 of a large file, else Git's hash */
+    const char *sha256; /* what a download must have */
+    uint32_t adler32;   /* finds damage to a cached copy, in a tenth of the time */
+    const char *blob;   /* its name in the cache: the SHA-256 of a large file, else Git's hash */
 } HubFile;
 
 /* The path of a copy whose checksum is right, which is downloaded if the cache has none.

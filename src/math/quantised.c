@@ -97,7 +97,6 @@ static float round_column_to_8(const Kernels *kernels, uint8_t *numbers, const f
                                int depth) {
     Extent extent = kernels->measure_parts(values, depth);
     float largest = MAX(MAX(-extent.low, extent.high), SMALLEST);
-#pragma omp simd reduction(max : largest)
     for (int i = 0; i < depth; i += 2)
         largest = MAX(largest, fabsf(values[i] + values[i + 1]));
     float scale = MAX(largest / INT8_MAX, sqrtf(extent.squares) / LONGEST_COLUMN_PART);

@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "math/quantised.h"
 
+#include <math.h>
+
 enum { MOST_LAYERS = 256, LARGEST_PATCH = 64, LARGEST_IMAGE = 1 << 14 };
 
 /* A member that is left out has the default of `transformers`. */

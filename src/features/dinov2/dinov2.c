@@ -1,7 +1,5 @@
 /* DINOv2 (Oquab et al. 2023) as a backbone. A row is the class token, then the mean patch token of
  * each cell of the grid, line by line. */
-#include "base/files.h"
-#include "base/limits.h"
 #include "features/dinov2/forward.h"
 #include "features/hub.h"
 
@@ -14,10 +12,10 @@ enum { CONFIG, WEIGHTS, FILES };
 
 static const HubFile SMALL[FILES] = {
     [CONFIG] = {"config.json", 547,
-                "1809f83e3bdb1609a501a610ad4a742f4fd8ae44d72ca4aa0df52d1f2ac8628d",
+                "1809f83e3bdb1609a501a610ad4a742f4fd8ae44d72ca4aa0df52d1f2ac8628d", 0x4e9ca6eb,
                 "5664b325e6258d3960fad8c4c1cff958f3cc2272"},
     [WEIGHTS] = {"model.safetensors", 88249960,
-                 "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+                 "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1", 0x508110a3,
                  "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
 };
 static const HubModel SMALL_SOURCE = {"facebook/dinov2-small",
@@ -61,17 +59,10 @@ static void *open_model(const char *name, BackboneOptions options, int *columns,
                         GError **error) {
     g_autofree char *config = path_new(name, CONFIG, job, error);
     g_autofree char *weights = config ? path_new(name, WEIGHTS, job, error) : NULL;
-    g_autoptr(Dinov2Model) model =
-        weights ? dinov2_model_load(config, weights, options, error) : NULL;
-    if (!model)
-        return NULL;
-    *columns = (1 + options.grid * options.grid) * model->config.width;
-    if (*columns <= LIMIT_COLUMNS)
-        return g_steal_pointer(&model);
-    g_set_error(error, STEPWISE_ERROR, ERROR_LIMIT,
-                "a grid of %d makes %d columns, over the limit of %d; use a coarser one",
-                options.grid, *columns, LIMIT_COLUMNS);
-    return NULL;
+    Dinov2Model *model = weights ? dinov2_model_load(config, weights, options, error) : NULL;
+    if (model)
+        *columns = (1 + options.grid * options.grid) * model->config.width;
+    return model;
 }
 
 static void free_model(void *model) {

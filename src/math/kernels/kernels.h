@@ -1,8 +1,8 @@
 /* The inner loops of a transformer, once for each instruction set.
  *
- * Products are of whole numbers, which a processor multiplies two (16 bits) or four (8 bits) times
- * as fast as floats. Every set gives the same bits: sums of whole numbers are exact, and floats are
- * added in one fixed order. math/quantised.h makes the operands. */
+ * Products are of whole numbers, which a processor multiplies up to two (16 bits) or four (8 bits)
+ * times as fast as floats. Every set gives the same bits: sums of whole numbers are exact, and
+ * floats are added in one fixed order. math/quantised.h makes the operands. */
 #pragma once
 
 #include <stdbool.h>

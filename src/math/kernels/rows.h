@@ -11,11 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Fusing a product with a sum changes its bits. GCC never does so in standard C. */
-#ifdef __clang__
-#pragma STDC FP_CONTRACT OFF
-#endif
-
 /* Inlined so that its constant arguments leave straight code, with every sum in a register. */
 #define SPECIALISED KERNEL __attribute__((always_inline)) static inline
 
