@@ -68,6 +68,7 @@ Segments *planning_labels(const Call *call, const GPtrArray *recordings, GError 
     const char *path = settings_text(call->settings, "labels");
     SegmentFileOptions options = {.rate = settings_real(call->settings, "rate"),
                                   .recordings = recordings->len ? recordings : NULL,
+                                  .subset = true,
                                   .job = call->job};
     g_autoptr(Segments) labels = segments_read(path, options, error);
     if (!labels)

@@ -73,6 +73,11 @@ static double search_line(Objective objective, const float *point, double value,
     return NAN;
 }
 
+static void record(Objective objective, double value) {
+    if (objective.trace)
+        g_array_append_val(objective.trace, value);
+}
+
 bool lbfgs_minimise(Objective objective, float *point, int most_iterations, Job *job,
                     GError **error) {
     g_auto(Matrix) work = {0};
@@ -82,6 +87,7 @@ bool lbfgs_minimise(Objective objective, float *point, int most_iterations, Job 
     float *next = matrix_row(work, 2), *next_gradient = matrix_row(work, 3);
     History history = {matrix_rows(work, 4, MEMORY), matrix_rows(work, 4 + MEMORY, MEMORY)};
     double value = objective.evaluate(objective.data, point, gradient), gain = INFINITY;
+    record(objective, value);
     for (int i = 0; i < most_iterations && gain > LEAST_GAIN; i++) {
         if (!job_progress(job, NULL, 0, 0, error))
             return false;
@@ -96,6 +102,7 @@ bool lbfgs_minimise(Objective objective, float *point, int most_iterations, Job 
         memcpy(gradient, next_gradient, objective.size * sizeof(float));
         gain = value - reached;
         value = reached;
+        record(objective, value);
     }
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct {
     /* Returns the value at a point, and fills in the gradient. It should be of the order of 1. */
     double (*evaluate)(void *data, const float *point, float *gradient);
     void *data;
+    GArray *trace; /* of double: gets the first value and each iteration's; may be NULL */
 } Objective;
 
 /* Moves the point downhill until the value stops falling. The job is only asked whether to stop. */

@@ -71,3 +71,10 @@ void matrix_mean_row(Matrix matrix, float *mean) {
     for (int i = 0; i < matrix.rows; i++)
         vector_add_scaled(mean, 1.0F / (float)matrix.rows, matrix_row(matrix, i), matrix.cols);
 }
+
+float matrix_mean_square_length(Matrix matrix) {
+    double sum = 0;
+    for (int i = 0; i < matrix.rows; i++)
+        sum += vector_dot(matrix_row(matrix, i), matrix_row(matrix, i), matrix.cols);
+    return sum > 0 ? (float)(sum / matrix.rows) : 1;
+}

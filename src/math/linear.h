@@ -23,3 +23,5 @@ float vector_softmax(float *values, int size);
 void matrix_normalise_rows(Matrix matrix, float length);
 /* mean gets the average of the rows. */
 void matrix_mean_row(Matrix matrix, float *mean);
+/* The mean squared length of the rows, as a scale: so 1 when they are all zero. */
+float matrix_mean_square_length(Matrix matrix);

@@ -20,19 +20,20 @@ static float weight_of(const LogisticProblem *problem, int row) {
     return problem->weights ? problem->weights[row] : 1;
 }
 
-static double add_block(const Fit *fit, int first, Matrix model, Matrix gradient) {
+static double add_block(const Fit *fit, const int *members, int count, Matrix model,
+                        Matrix gradient) {
     const LogisticProblem *problem = &fit->problem;
-    int count = MIN(BLOCK_ROWS, problem->rows.rows - first), cols = problem->rows.cols;
+    int cols = problem->rows.cols;
     Matrix block = matrix_rows(fit->block, 0, count), scores = matrix_rows(fit->scores, 0, count);
     for (int i = 0; i < count; i++) {
-        memcpy(matrix_row(block, i), matrix_row(problem->rows, first + i), cols * sizeof(float));
+        memcpy(matrix_row(block, i), matrix_row(problem->rows, members[i]), cols * sizeof(float));
         matrix_row(block, i)[cols] = 1;
     }
     matrix_multiply(scores, 1, block, AS_IS, model, TRANSPOSED, 0);
     double loss = 0;
     for (int i = 0; i < count; i++) {
-        float *row = matrix_row(scores, i), weight = weight_of(problem, first + i);
-        int label = problem->labels[first + i];
+        float *row = matrix_row(scores, i), weight = weight_of(problem, members[i]);
+        int label = problem->labels[members[i]];
         float own = row[label];
         loss += weight * (vector_softmax(row, scores.cols) - own);
         row[label] -= 1;
@@ -54,8 +55,15 @@ static double mean_loss(void *data, const float *values, float *slopes) {
         loss += penalty * values[i] * values[i] / 2;
         slopes[i] = (float)(penalty * values[i] / fit->total);
     }
-    for (int first = 0; first < fit->problem.rows.rows; first += BLOCK_ROWS)
-        loss += add_block(fit, first, model, gradient);
+    int members[BLOCK_ROWS], rows = fit->problem.rows.rows;
+    for (int row = 0, count = 0; row < rows; row++) {
+        if (weight_of(&fit->problem, row) > 0)
+            members[count++] = row;
+        if (count == BLOCK_ROWS || (row == rows - 1 && count > 0)) {
+            loss += add_block(fit, members, count, model, gradient);
+            count = 0;
+        }
+    }
     return loss / fit->total;
 }
 
@@ -68,7 +76,7 @@ bool logistic_fit(LogisticProblem problem, Matrix *model, Job *job, GError **err
     Fit fit = {problem, block, scores};
     for (int i = 0; i < problem.rows.rows; i++)
         fit.total += weight_of(&problem, i);
-    Objective objective = {(int)matrix_size(*model), mean_loss, &fit};
+    Objective objective = {(int)matrix_size(*model), mean_loss, &fit, problem.trace};
     return fit.total == 0 || lbfgs_minimise(objective, model->data, MOST_ITERATIONS, job, error);
 }
 

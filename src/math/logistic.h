@@ -10,6 +10,7 @@ typedef struct {
     const float *weights; /* of each row; NULL for all 1 */
     int classes;
     double penalty; /* times half the sum of the squared coefficients */
+    GArray *trace;  /* see math/lbfgs.h */
 } LogisticProblem;
 
 /* Minimises the summed cross-entropy plus the penalty. model (allocated here) is classes x

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#pragma weak default_planner
-
 static const Planner *const planners[] = {
     &default_planner,        &ext_mgail_planner, &int_mgail_planner, &ddn_planner,     &upn_planner,
     &causal_infogan_planner, &table_planner,     &nearest_planner,   &uniform_planner,
@@ -11,8 +9,6 @@ static const Planner *const planners[] = {
 
 void planner_list_settings(GPtrArray *tables) {
     for (size_t i = 0; i < G_N_ELEMENTS(planners); i++) {
-        if (!planners[i])
-            continue;
         const Setting *table = planners[i]->settings;
         if (table && !g_ptr_array_find(tables, table, NULL))
             g_ptr_array_add(tables, (Setting *)table);
@@ -22,8 +18,6 @@ void planner_list_settings(GPtrArray *tables) {
 const Planner *planner_named(const char *name, GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(planners); i++) {
-        if (!planners[i])
-            continue;
         if (g_str_equal(planners[i]->name, name))
             return planners[i];
         g_string_append_printf(names, "%s%s", i ? ", " : "", planners[i]->name);

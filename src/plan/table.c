@@ -4,15 +4,12 @@
 #include "math/logistic.h"
 #include "plan/planner.h"
 
-enum { OPENING, CLOSING, ENDS };
-static const char *const MODELS[ENDS] = {"table.opening", "table.closing"};
+static const char *const MODELS[SIDES] = {"table.opening", "table.closing"};
 static const double PENALTY = 10;
-/* Added to the count of each pair of steps, so that any order of observations has a score. */
-static const float UNSEEN_PAIR = 0.1F;
 
 typedef struct {
     const Demonstrations *shown;
-    Matrix models[ENDS];
+    Matrix models[SIDES];
 } Table;
 
 static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curves G_GNUC_UNUSED,
@@ -22,7 +19,7 @@ static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curve
     g_auto(Matrix) rows = {0}, model = {0};
     if (!labels || !matrix_alloc(&rows, shown->count, shown->width, error))
         return false;
-    for (int end = 0; shown->width && end < ENDS; end++) {
+    for (int end = 0; shown->width && end < SIDES; end++) {
         for (int i = 0; i < shown->count; i++) {
             labels[i] = shown->actions[i].step;
             glimpse_mean(demonstrations_glimpse(shown, 2 * i + end), matrix_row(rows, i));
@@ -37,7 +34,7 @@ static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curve
 
 static void *load(const PlannerModel *model, GError **error) {
     Table table = {model->shown};
-    for (int end = 0; table.shown->width && end < ENDS; end++)
+    for (int end = 0; table.shown->width && end < SIDES; end++)
         if (!tensors_need(model->tensors, MODELS[end], table.shown->steps, table.shown->width + 1,
                           &table.models[end], error))
             return NULL;
@@ -90,30 +87,13 @@ static bool plan(const void *planner, const PlanQuery *query, GArray *plans,
     return true;
 }
 
-/* follows[a][b] is the share of the steps after an a that were a b. */
-static bool count_pairs(const Demonstrations *shown, Matrix *follows, GError **error) {
-    if (!matrix_alloc(follows, shown->steps, shown->steps, error))
-        return false;
-    for (const Action *action = shown->actions; action < shown->actions + shown->count; action++)
-        if (action->remaining > 1)
-            matrix_row(*follows, action->step)[action[1].step]++;
-    for (int a = 0; a < shown->steps; a++) {
-        float *row = matrix_row(*follows, a), total = 0;
-        for (int b = 0; b < shown->steps; b++)
-            total += row[b] += UNSEEN_PAIR;
-        for (int b = 0; b < shown->steps; b++)
-            row[b] /= total;
-    }
-    return true;
-}
-
 /* Each observation opens a step, apart from the goal, which closes the step before it. */
 static bool score_transitions(const void *planner, const Glimpse *glimpses, int count,
                               Matrix scores, GError **error) {
     const Table *table = planner;
     int steps = table->shown->steps, goal = count - 1;
     g_auto(Matrix) follows = {0}, chances = {0}, next = {0};
-    if (!count_pairs(table->shown, &follows, error) ||
+    if (!demonstrations_successors(table->shown, &follows, error) ||
         !matrix_alloc(&chances, count, steps, error) || !matrix_alloc(&next, count, steps, error))
         return false;
     for (int i = 0; i < count; i++)

@@ -1,5 +1,8 @@
 #include "plan/windows.h"
 
+/* Sightings that each step shares out among all steps, so that any may follow it. */
+static const float UNSEEN_PAIRS = 2;
+
 GArray *windows_new(const Demonstrations *shown, int shortest, int longest) {
     GArray *windows = g_array_new(false, false, sizeof(Window));
     for (int first = 0; first < shown->count; first++) {
@@ -15,4 +18,26 @@ int demonstrations_longest(const Demonstrations *shown) {
     for (int i = 0; i < shown->count; i++)
         longest = MAX(longest, shown->actions[i].remaining);
     return longest;
+}
+
+bool demonstrations_pairs(const Demonstrations *shown, int reach, Matrix *counts, GError **error) {
+    if (!matrix_alloc(counts, shown->steps, shown->steps, error))
+        return false;
+    for (const Action *action = shown->actions; action < shown->actions + shown->count; action++)
+        for (int lag = 1; lag <= reach && lag < action->remaining; lag++)
+            matrix_row(*counts, action->step)[action[lag].step] += 1 / (float)lag;
+    return true;
+}
+
+bool demonstrations_successors(const Demonstrations *shown, Matrix *chances, GError **error) {
+    if (!demonstrations_pairs(shown, 1, chances, error))
+        return false;
+    for (int a = 0; a < shown->steps; a++) {
+        float *row = matrix_row(*chances, a), total = 0;
+        for (int b = 0; b < shown->steps; b++)
+            total += row[b] += UNSEEN_PAIRS / (float)shown->steps;
+        for (int b = 0; b < shown->steps; b++)
+            row[b] /= total;
+    }
+    return true;
 }

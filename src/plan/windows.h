@@ -3,6 +3,9 @@
 
 #include "plan/glimpse.h"
 
+/* The two ends of an action: where a start is seen, and where a goal is. */
+typedef enum { OPENING, CLOSING, SIDES } Side;
+
 /* One segment that is not background. */
 typedef struct {
     int step, recording, task;
@@ -35,6 +38,11 @@ GArray *windows_new(const Demonstrations *shown, int shortest, int longest);
 
 /* The most actions that one recording has. */
 int demonstrations_longest(const Demonstrations *shown);
+
+/* Both allocate steps x steps. The first counts how often the column's step comes within `reach`
+ * actions after the row's, each time by 1 / lag. The second is the chance that it comes next. */
+bool demonstrations_pairs(const Demonstrations *shown, int reach, Matrix *counts, GError **error);
+bool demonstrations_successors(const Demonstrations *shown, Matrix *chances, GError **error);
 
 /* t is from 0 to horizon - 1. */
 static inline int window_step(const Demonstrations *shown, Window window, int t) {

@@ -1,0 +1,156 @@
+#include "plan/default/habit.h"
+
+#include "base/limits.h"
+#include "math/lbfgs.h"
+#include "math/linear.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The weights are rows of K + 1 scores: a block of K rows for each way in which a role can be in
+ * the history, then one row that always counts. After them come those that all roles share. */
+enum { LAST, SECOND_LAST, OLDER, ANYWHERE, BLOCKS };
+/* The value of a block's feature. A lower one is penalised more, and so learns more slowly. */
+static const float BLOCK_VALUES[BLOCKS] = {1, 0.5F, 0.3F, 0.5F};
+/* Shared: coming back to the role of 1, 2, 3 or more steps ago; doing one a third time in a row;
+ * and repeating what followed the last role before. */
+enum { RETURN, RETURN_LAGS = 4, THIRD_IN_A_ROW = RETURN_LAGS, SAME_SEQUEL, SHARED_WEIGHTS };
+
+/* A plan starts anywhere, so each action is predicted from histories of several lengths. */
+static const int HISTORY_LENGTHS[] = {1, 2, 3, 4, 8, LIMIT_HORIZON};
+static const float EXAMPLE_WEIGHT = 0.5F;
+static const double PENALTY = 1;
+enum { MOST_ITERATIONS = 60 };
+
+typedef struct {
+    int rows, bonuses;
+    struct {
+        int first; /* weight */
+        float value;
+    } row[2 * LIMIT_HORIZON + 3];
+    struct {
+        int role, weight;
+    } bonus[2 * LIMIT_HORIZON];
+} Features;
+
+int habit_size(int roles) {
+    return (BLOCKS * roles + 1) * (roles + 1) + SHARED_WEIGHTS;
+}
+
+static void add_row(Features *features, int roles, int row, float value) {
+    features->row[features->rows].first = row * (roles + 1);
+    features->row[features->rows++].value = value;
+}
+
+static void add_bonus(Features *features, int roles, int role, int shared) {
+    features->bonus[features->bonuses].role = role;
+    features->bonus[features->bonuses++].weight = habit_size(roles) - SHARED_WEIGHTS + shared;
+}
+
+static bool is_first(const int *history, int index) {
+    for (int i = 0; i < index; i++)
+        if (history[i] == history[index])
+            return false;
+    return true;
+}
+
+static void describe(Features *features, int roles, const int *history, int length) {
+    int last = history[length - 1];
+    features->rows = features->bonuses = 0;
+    for (int i = 0; i < length; i++)
+        if (is_first(history, i))
+            add_row(features, roles, ANYWHERE * roles + history[i], BLOCK_VALUES[ANYWHERE]);
+    for (int i = 0; i < features->rows; i++)
+        features->row[i].value /= sqrtf((float)features->rows);
+    add_row(features, roles, BLOCKS * roles, 1);
+    for (int i = 0; i < length; i++) {
+        int lag = length - i, block = MIN(lag - 1, OLDER);
+        if (block != OLDER || is_first(history, i))
+            add_row(features, roles, block * roles + history[i], BLOCK_VALUES[block]);
+        bool twice = lag == 1 && i > 0 && history[i - 1] == last;
+        add_bonus(features, roles, history[i],
+                  twice ? THIRD_IN_A_ROW : RETURN + MIN(lag, RETURN_LAGS) - 1);
+        if (lag > 1 && history[i] == last)
+            add_bonus(features, roles, history[i + 1], SAME_SEQUEL);
+    }
+}
+
+static void score(Habit habit, const Features *features, float *scores) {
+    memset(scores, 0, (habit.roles + 1) * sizeof(float));
+    for (int i = 0; i < features->rows; i++)
+        vector_add_scaled(scores, features->row[i].value, habit.weights + features->row[i].first,
+                          habit.roles + 1);
+    for (int i = 0; i < features->bonuses; i++)
+        scores[features->bonus[i].role] += habit.weights[features->bonus[i].weight];
+}
+
+void habit_next(Habit habit, const int *history, int length, float *chances) {
+    Features features;
+    describe(&features, habit.roles, history, length);
+    score(habit, &features, chances);
+    vector_softmax(chances, habit.roles + 1);
+}
+
+/* The family's recordings one after another, each followed by K. */
+typedef struct {
+    int roles;
+    GArray *text;
+} Lesson;
+
+/* Adds the example's slopes to the gradient, and returns its cross-entropy. */
+static double learn_example(Habit habit, const int *next, int length, float *gradient) {
+    Features features;
+    float slopes[LIMIT_STEPS + 1];
+    describe(&features, habit.roles, next - length, length);
+    score(habit, &features, slopes);
+    double own = slopes[*next], loss = vector_softmax(slopes, habit.roles + 1) - own;
+    slopes[*next] -= 1;
+    for (int i = 0; i < features.rows; i++)
+        vector_add_scaled(gradient + features.row[i].first, features.row[i].value, slopes,
+                          habit.roles + 1);
+    for (int i = 0; i < features.bonuses; i++)
+        gradient[features.bonus[i].weight] += slopes[features.bonus[i].role];
+    return loss;
+}
+
+static double mean_loss(void *data, const float *weights, float *gradient) {
+    const Lesson *lesson = data;
+    const int *text = (const int *)lesson->text->data;
+    int size = habit_size(lesson->roles), examples = 0;
+    double penalty = PENALTY / EXAMPLE_WEIGHT;
+    double loss = penalty * vector_dot(weights, weights, size) / 2;
+    for (int i = 0; i < size; i++)
+        gradient[i] = (float)penalty * weights[i];
+    for (int i = 0, known = 0; i < (int)lesson->text->len; i++) {
+        for (int h = 0, length = 0; h < (int)G_N_ELEMENTS(HISTORY_LENGTHS) && length < known; h++) {
+            length = MIN(known, HISTORY_LENGTHS[h]);
+            loss += learn_example((Habit){lesson->roles, weights}, text + i, length, gradient);
+            examples++;
+        }
+        known = text[i] == lesson->roles ? 0 : known + 1;
+    }
+    for (int i = 0; i < size; i++)
+        gradient[i] /= (float)examples;
+    return loss / examples;
+}
+
+bool habit_fit(const Families *families, int family, Direction direction, float *weights,
+               GArray *trace, Job *job, GError **error) {
+    const Demonstrations *shown = families->shown;
+    Family own = families->families[family];
+    g_autoptr(GArray) text = g_array_new(false, false, sizeof(int));
+    for (int first = 0; first < shown->count; first += shown->actions[first].remaining) {
+        int length = shown->actions[first].remaining;
+        if (families->roles[families->role_of[first]].family != family)
+            continue;
+        for (int t = 0; t < length; t++) {
+            int action = first + (direction == FORWARD ? t : length - 1 - t);
+            int role = families->role_of[action] - own.first_role;
+            g_array_append_val(text, role);
+        }
+        g_array_append_val(text, own.roles);
+    }
+    Lesson lesson = {own.roles, text};
+    Objective objective = {habit_size(own.roles), mean_loss, &lesson, trace};
+    return lbfgs_minimise(objective, weights, MOST_ITERATIONS, job, error);
+}

@@ -1,0 +1,255 @@
+/* A plan's weight is how often the recordings are expected to hold it, times what the two
+ * observations say for it. Each family and horizon is searched by a beam, which looks ahead along
+ * the family's first-order chain. */
+#include "plan/default/hints.h"
+#include "plan/default/model.h"
+
+enum { BEAM_WIDTH = 128 };
+G_STATIC_ASSERT((int)BEAM_WIDTH >= (int)LIMIT_PLANS);
+/* A family and horizon, or a beginning of a plan, that promises this share of the best is passed
+ * over. */
+static const double NEGLIGIBLE = 1e-5;
+/* The habits count as this many sightings of a plan, against the times that it was seen. */
+static const double HABIT_STRENGTH = 10;
+/* A named step leaves this to the other roles, so that two steps of different families still get
+ * a plan. */
+static const float OTHER_STEP = 1e-15F;
+
+/* What the query says, for each role and for each step. */
+typedef struct {
+    const DefaultModel *model;
+    const PlanQuery *query;
+    Matrix ratios, factors; /* a row for each side */
+    GArray *found;          /* of Plan, with weights for probabilities */
+    double total;           /* of all plans' weights, found or not */
+} Search;
+
+static void search_clear(Search *search) {
+    matrix_clear(&search->ratios);
+    matrix_clear(&search->factors);
+    g_clear_pointer(&search->found, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static void weigh_side(Search *search, Side side, Glimpse glimpse, int step) {
+    const DefaultModel *model = search->model;
+    float *ratios = matrix_row(search->ratios, side), *factors = matrix_row(search->factors, side);
+    if (step == NO_STEP) {
+        recogniser_apply(model->recognisers[side], &model->families, glimpse, ratios);
+        hints_apply(model->hints[side], glimpse, factors);
+        return;
+    }
+    for (int role = 0; role < search->ratios.cols; role++)
+        ratios[role] = model->families.roles[role].step == step ? 1 : OTHER_STEP;
+    for (int k = 0; k < search->factors.cols; k++)
+        factors[k] = 1;
+}
+
+/* One family's side of the search. Its roles count from 0. */
+typedef struct {
+    Search *search;
+    const Customs *customs;
+    int first_role, roles;
+    double *ahead; /* [left * roles + role]: the goal's ratio, expected that many steps on */
+} Lookout;
+
+static const Role *role_at(const Lookout *lookout, int role) {
+    return &lookout->search->model->families.roles[lookout->first_role + role];
+}
+
+static double ratio_of(const Lookout *lookout, Side side, int role) {
+    return matrix_row(lookout->search->ratios, side)[lookout->first_role + role];
+}
+
+static Lookout look_ahead(Search *search, int family, int longest, double *room) {
+    Family own = search->model->families.families[family];
+    Lookout lookout = {search, &search->model->customs[family], own.first_role, own.roles,
+                       room + (size_t)own.first_role * longest};
+    for (int role = 0; role < own.roles; role++)
+        lookout.ahead[role] = ratio_of(&lookout, CLOSING, role);
+    for (int left = 1; left < longest; left++) {
+        double *now = lookout.ahead + left * own.roles;
+        for (int role = 0; role < own.roles; role++)
+            for (int next = 0; next < own.roles; next++)
+                now[role] += matrix_row(lookout.customs->chain, role)[next] * now[next - own.roles];
+    }
+    return lookout;
+}
+
+/* The weight of all plans of a horizon, by the first-order chain. */
+static double promise_of(const Lookout *lookout, int horizon) {
+    double sum = 0;
+    for (int role = 0; role < lookout->roles; role++)
+        sum += role_at(lookout, role)->count * ratio_of(lookout, OPENING, role) *
+               lookout->ahead[(horizon - 1) * lookout->roles + role];
+    return sum;
+}
+
+typedef struct {
+    int roles[LIMIT_HORIZON];
+    double expected; /* sightings, by the forward habit */
+    double evidence; /* of the start, and of both sides' hints */
+} Beginning;
+
+typedef struct {
+    int parent, role;
+    double expected, evidence, promise;
+} Extension;
+
+static int compare_extensions(const void *left, const void *right) {
+    const Extension *a = left, *b = right;
+    return (a->promise < b->promise) - (a->promise > b->promise);
+}
+
+static double evidence_at(const Lookout *lookout, int role, int t, int horizon) {
+    const Matrix factors = lookout->search->factors;
+    int step = role_at(lookout, role)->step, left = horizon - 1 - t;
+    double evidence = t == 0 ? ratio_of(lookout, OPENING, role) : 1;
+    if (t > 0 && t <= HINT_REACH)
+        evidence *= matrix_row(factors, OPENING)[step];
+    if (left > 0 && left <= HINT_REACH)
+        evidence *= matrix_row(factors, CLOSING)[step];
+    return evidence;
+}
+
+/* Fills `extensions` with the best ways to give the beginnings a step at t. */
+static void extend(const Lookout *lookout, const Beginning *beam, int count, int t, int horizon,
+                   GArray *extensions) {
+    const double *ahead = lookout->ahead + (horizon - 1 - t) * lookout->roles;
+    float chances[LIMIT_STEPS + 1];
+    double best = 0;
+    g_array_set_size(extensions, 0);
+    for (int parent = 0; parent < count; parent++) {
+        if (t > 0)
+            habit_next(lookout->customs->habits[FORWARD], beam[parent].roles, t, chances);
+        for (int role = 0; role < lookout->roles; role++) {
+            double chance = t > 0 ? chances[role] : (double)role_at(lookout, role)->count;
+            Extension next = {parent, role, beam[parent].expected * chance,
+                              beam[parent].evidence * evidence_at(lookout, role, t, horizon)};
+            next.promise = next.expected * next.evidence * ahead[role];
+            best = fmax(best, next.promise);
+            if (next.promise > NEGLIGIBLE * best)
+                g_array_append_val(extensions, next);
+        }
+    }
+    g_array_sort(extensions, compare_extensions);
+    for (guint i = BEAM_WIDTH; i < extensions->len; i++)
+        lookout->search->total += g_array_index(extensions, Extension, i).promise;
+    g_array_set_size(extensions, MIN(extensions->len, BEAM_WIDTH));
+}
+
+static double expected_backwards(const Lookout *lookout, const int *roles, int horizon) {
+    int reversed[LIMIT_HORIZON];
+    float chances[LIMIT_STEPS + 1];
+    for (int t = 0; t < horizon; t++)
+        reversed[t] = roles[horizon - 1 - t];
+    double expected = role_at(lookout, roles[horizon - 1])->count;
+    for (int t = 1; t < horizon; t++) {
+        habit_next(lookout->customs->habits[BACKWARD], reversed, t, chances);
+        expected *= chances[reversed[t]];
+    }
+    return expected;
+}
+
+static int sightings(const Lookout *lookout, const int *roles, int horizon) {
+    const Families *families = &lookout->search->model->families;
+    int seen = 0;
+    for (int i = role_at(lookout, roles[0])->first_action; i >= 0; i = families->next_action[i]) {
+        int t = 1, length = MIN(horizon, families->shown->actions[i].remaining);
+        while (t < length && families->role_of[i + t] == lookout->first_role + roles[t])
+            t++;
+        seen += t == horizon;
+    }
+    return seen;
+}
+
+/* The sightings are a Poisson count, whose rate has a gamma prior with the habits' mean. */
+static void finish(const Lookout *lookout, const Beginning *whole, int horizon) {
+    const PlanQuery *query = lookout->search->query;
+    double expected = (whole->expected + expected_backwards(lookout, whole->roles, horizon)) / 2;
+    double rate = expected * (sightings(lookout, whole->roles, horizon) + HABIT_STRENGTH) /
+                  (expected + HABIT_STRENGTH);
+    Plan plan = {horizon, .probability = rate * whole->evidence *
+                                         ratio_of(lookout, CLOSING, whole->roles[horizon - 1])};
+    for (int t = 0; t < horizon; t++)
+        plan.steps[t] = role_at(lookout, whole->roles[t])->step;
+    if (query->from_step != NO_STEP)
+        plan.steps[0] = query->from_step;
+    if (query->to_step != NO_STEP)
+        plan.steps[horizon - 1] = query->to_step;
+    lookout->search->total += plan.probability;
+    g_array_append_val(lookout->search->found, plan);
+}
+
+static void search_beam(const Lookout *lookout, int horizon) {
+    g_autofree Beginning *room = g_new0(Beginning, 2 * BEAM_WIDTH);
+    g_autoptr(GArray) extensions = g_array_new(false, false, sizeof(Extension));
+    Beginning *beam = room;
+    beam[0].expected = beam[0].evidence = 1;
+    int count = 1;
+    for (int t = 0; t < horizon; t++) {
+        extend(lookout, beam, count, t, horizon, extensions);
+        Beginning *next = beam == room ? room + BEAM_WIDTH : room;
+        for (count = 0; count < (int)extensions->len; count++) {
+            Extension extension = g_array_index(extensions, Extension, count);
+            next[count] = beam[extension.parent];
+            next[count].roles[t] = extension.role;
+            next[count].expected = extension.expected;
+            next[count].evidence = extension.evidence;
+        }
+        beam = next;
+    }
+    for (int i = 0; i < count; i++)
+        finish(lookout, &beam[i], horizon);
+}
+
+/* With no horizon given, a family is asked for no more steps than its longest recording has. */
+static bool is_wanted(const Lookout *lookout, int horizon) {
+    const PlanQuery *query = lookout->search->query;
+    if (query->horizon)
+        return horizon == query->horizon;
+    bool two_steps = query->from_step != query->to_step && query->from_step != NO_STEP &&
+                     query->to_step != NO_STEP;
+    return horizon == 1 ? !two_steps : horizon <= MAX(lookout->customs->longest, 1 + two_steps);
+}
+
+static bool search_families(Search *search, GError **error) {
+    const Families *families = &search->model->families;
+    int longest = search->query->horizon ? search->query->horizon : LIMIT_HORIZON;
+    g_autofree double *room = alloc_new(double, (size_t)families->role_count *longest, error);
+    if (!room)
+        return false;
+    g_autofree Lookout *lookouts = g_new(Lookout, families->count);
+    double best = 0;
+    for (int family = 0; family < families->count; family++) {
+        lookouts[family] = look_ahead(search, family, longest, room);
+        for (int horizon = 1; horizon <= longest; horizon++)
+            if (is_wanted(&lookouts[family], horizon))
+                best = fmax(best, promise_of(&lookouts[family], horizon));
+    }
+    for (const Lookout *lookout = lookouts; lookout < lookouts + families->count; lookout++)
+        for (int horizon = 1; horizon <= longest; horizon++)
+            if (is_wanted(lookout, horizon) && promise_of(lookout, horizon) > NEGLIGIBLE * best)
+                search_beam(lookout, horizon);
+    return true;
+}
+
+bool default_plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error) {
+    const DefaultModel *model = planner;
+    g_auto(Search) search = {model, query, .found = g_array_new(false, false, sizeof(Plan))};
+    if (!matrix_alloc(&search.ratios, SIDES, model->families.role_count, error) ||
+        !matrix_alloc(&search.factors, SIDES, model->families.shown->steps, error))
+        return false;
+    weigh_side(&search, OPENING, query->start, query->from_step);
+    weigh_side(&search, CLOSING, query->goal, query->to_step);
+    if (!search_families(&search, error))
+        return false;
+    plans_keep_best(search.found, 2 * BEAM_WIDTH);
+    for (guint i = 0; i < search.found->len; i++) {
+        Plan *plan = &g_array_index(search.found, Plan, i);
+        plan->probability /= search.total;
+        if (plan->probability > 0)
+            plans_add(plans, plan);
+    }
+    return true;
+}
