@@ -113,13 +113,13 @@ ClusterRole cluster_sample(const Invocation *invocation, GHashTable *given, Disp
     }
     /* The command itself gives the warnings, and gives them once. */
     stw_context_set_log(invocation->context, NULL, NULL);
-    if (rank > 0)
+    if (rank != 0)
         stw_context_set_progress(invocation->context, NULL, NULL);
     Report own = sample(invocation, given);
     g_autofree Report *reports = rank == 0 ? g_new0(Report, ranks) : NULL;
     gather(&own, reports);
     MPI_Finalize();
-    if (rank > 0)
+    if (rank != 0)
         return CLUSTER_HELPED;
     display_erase(display);
     if (own.status != STW_OK) {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* An entry is its content, then a seal: the hash of its key and content. */
-enum { SEAL = sizeof(Hash) - 1, READ_BLOCK = 1 << 20, PAUSE_MICROSECONDS = 50000 };
+enum { SEAL = sizeof(Hash) - 1, READ_BLOCK = 1 << 20, PAUSE_MICROSECONDS = 20000 };
 
 typedef struct AVMurMur3 Hasher;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hasher, av_free)
@@ -121,6 +121,18 @@ static int open_claims(const char *cache) {
     return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 }
 
+/* NFS goes on saying that a name is missing, until its folder is opened again. */
+static void refresh(const char *cache, Hash key) {
+    g_autofree char *path = path_new(cache, key);
+    g_autofree char *folder = g_path_get_dirname(path);
+    const char *const folders[] = {cache, folder};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        GDir *opened = g_dir_open(folders[i], 0, NULL);
+        if (opened)
+            g_dir_close(opened);
+    }
+}
+
 bool cache_claim(const char *cache, Hash key, Claim *claim) {
     claim_release(claim);
     int file = open_claims(cache);
@@ -129,6 +141,7 @@ bool cache_claim(const char *cache, Hash key, Claim *claim) {
     struct flock lock = lock_of(key);
     if (fcntl(file, F_OFD_SETLK, &lock) == 0) {
         *claim = (Claim){true, file};
+        refresh(cache, key);
         return true;
     }
     bool taken = errno == EAGAIN || errno == EACCES;

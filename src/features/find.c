@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "media/listing.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -14,6 +15,11 @@ static bool add_input(const char *input, GArray *found, Job *job, GError **error
         return fail(error, ERROR_IO, "%s: %s; check the path", input, g_strerror(errno));
     if (S_ISDIR(status.st_mode))
         return folder_search(input, found, job, error);
+    if (path_is_foreign_array(input))
+        return fail(error, ERROR_INPUT,
+                    "%s is in a format that stepwise does not read; save each recording's features "
+                    "with numpy.save, or as CSV",
+                    input);
     RecordingKind kind = found_kind(input);
     bool is_text = kind == RECORDING_TABLE && !path_has_extension(input, ".npy");
     if (is_text && list_recognise(input))

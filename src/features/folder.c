@@ -11,6 +11,7 @@
 
 typedef struct {
     GArray *found;
+    Job *job;
     GHashTable *visited; /* folders, so that links may form a ring */
 } Search;
 
@@ -40,7 +41,7 @@ static bool is_named_as_table(const char *path) {
 static bool is_recording(const char *path, RecordingKind kind) {
     if (path_is_video(path) || path_has_extension(path, ".npy"))
         return true;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || path_is_by_product(path))
         return false;
     return kind == RECORDING_TABLE ? is_named_as_table(path) && is_table_text(path)
                                    : video_recognise(path);
@@ -62,12 +63,29 @@ static bool is_picture_folder(const GArray *found, guint first, guint pictures, 
     return pictures > found->len - first && (pictures > 1 || depth == 0);
 }
 
+/* Among tables, a file of their type that holds none may be a broken one, so it is mentioned. */
+static void mention_odd_tables(const Search *search, guint first, int depth,
+                               const GPtrArray *others) {
+    const Found *last = NULL;
+    for (guint i = first; others->len > 0 && i < search->found->len; i++)
+        if (found_at(search->found, i)->depth == depth + 1 &&
+            path_is_text(found_at(search->found, i)->place))
+            last = found_at(search->found, i);
+    if (!last)
+        return;
+    for (guint i = 0; i < others->len; i++)
+        if (path_has_extension(others->pdata[i], strrchr(last->place, '.')))
+            job_note(search->job, "passing over %s, which is no table of numbers",
+                     (char *)others->pdata[i]);
+}
+
 static bool search_folder(Search *search, const char *folder, int depth, GError **error) {
     if (!is_first_visit(search, folder))
         return true;
     g_autoptr(GPtrArray) paths = listing_new(folder, error);
     if (!paths)
         return false;
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     bool is_data_set = lerobot_recognise(folder);
     guint first = search->found->len, pictures = 0;
     for (guint i = 0; i < paths->len; i++) {
@@ -82,6 +100,8 @@ static bool search_folder(Search *search, const char *folder, int depth, GError 
             pictures++;
         } else if (is_recording(path, kind)) {
             found_add(search->found, recording_new(NULL, path, kind), depth + 1);
+        } else {
+            g_ptr_array_add(others, (char *)path);
         }
         if (search->found->len > LIMIT_RECORDINGS)
             return fail(error, ERROR_LIMIT,
@@ -92,21 +112,44 @@ static bool search_folder(Search *search, const char *folder, int depth, GError 
         g_array_set_size(search->found, first);
         found_add(search->found, recording_new(NULL, folder, RECORDING_PICTURES), MAX(1, depth));
     }
+    mention_odd_tables(search, first, depth, others);
     return true;
 }
 
-/* Videos and tables cannot be compared, and a folder with both has one as a by-product. */
-static void keep_one_kind(GArray *found, guint first, const char *folder, Job *job) {
-    guint arrays = 0, tables = 0;
+typedef struct {
+    guint videos, picture_folders, arrays, texts;
+    const char *picture_folder; /* one of them */
+} Census;
+
+static Census take_census(const GArray *found, guint first) {
+    Census census = {0};
     for (guint i = first; i < found->len; i++) {
         const Recording *recording = found_at(found, i)->recording;
-        tables += recording->kind == RECORDING_TABLE;
-        arrays += path_has_extension(recording->path, ".npy");
+        bool array = path_has_extension(recording->path, ".npy");
+        census.videos += recording->kind == RECORDING_VIDEO;
+        census.picture_folders += recording->kind == RECORDING_PICTURES;
+        census.arrays += array;
+        census.texts += recording->kind == RECORDING_TABLE && !array;
+        if (recording->kind == RECORDING_PICTURES)
+            census.picture_folder = recording->path;
     }
-    guint videos = found->len - first - tables;
-    if (!tables || !videos)
+    return census;
+}
+
+/* Frames and tables cannot be compared, and a folder with both has one as a by-product. Text
+ * beside several videos is their sensors' logs, of which each may have many. */
+static void keep_one_kind(GArray *found, guint first, const char *folder, Job *job) {
+    Census census = take_census(found, first);
+    guint frames = census.videos + census.picture_folders, tables = census.arrays + census.texts;
+    bool keep_tables =
+        census.arrays > frames || (tables > frames + census.videos && census.videos < 2);
+    if (!keep_tables && census.videos && census.picture_folders)
+        job_warn(job,
+                 "%s holds videos, and also folders of pictures such as %s; each of those is taken "
+                 "for a recording too",
+                 folder, census.picture_folder);
+    if (!tables || !frames)
         return;
-    bool keep_tables = arrays > videos;
     g_autofree char *example = NULL;
     for (guint i = found->len; i-- > first;) {
         const Recording *recording = found_at(found, i)->recording;
@@ -123,7 +166,7 @@ static void keep_one_kind(GArray *found, guint first, const char *folder, Job *j
 bool folder_search(const char *folder, GArray *found, Job *job, GError **error) {
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint first = found->len;
-    if (!search_folder(&(Search){found, visited}, folder, 0, error))
+    if (!search_folder(&(Search){found, job, visited}, folder, 0, error))
         return false;
     keep_one_kind(found, first, folder, job);
     if (found->len == first && lerobot_recognise(folder))

@@ -87,8 +87,9 @@ static bool examine(int index, void *data, GError **error) {
         return false;
     }
     source->examined = outcome != SURVEY_BUSY;
-    return job_progress(store->job, "Examining recordings", examining->examined += source->examined,
-                        examining->sources->len, error);
+    int examined = atomic_fetch_add(&examining->examined, source->examined) + source->examined;
+    return job_progress(store->job, "Examining recordings", examined, examining->sources->len,
+                        error);
 }
 
 /* Each file is examined once, however many recordings are cut from it. */

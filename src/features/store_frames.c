@@ -97,11 +97,29 @@ static bool sample(Batch batch, GError **error) {
            sampler_read_columns(store->sampler, stretches[0], &store->recipe.columns, error);
 }
 
+/* Sampling may take hours, so what the user can mend meanwhile is said before it. */
+static void warn_early(Batch batch) {
+    const FeatureStore *store = batch.store;
+    guint videos = 0, bad = 0;
+    for (guint i = 0; i < batch.recordings->len; i++) {
+        videos += recordings_at(batch.recordings, (int)i)->kind == RECORDING_VIDEO;
+        bad += batch.faults[i] != NULL;
+    }
+    if (videos == batch.recordings->len && settings_given(store->settings, "rate"))
+        job_warn(store->job, "--rate is for feature tables and folders of pictures; videos keep "
+                             "their own times, and --fps sets how often they are sampled");
+    if (bad && !settings_flag(store->settings, "skip-bad"))
+        job_note(store->job,
+                 "%u of %u recordings cannot be read; the others go into the cache first", bad,
+                 batch.recordings->len);
+}
+
 bool batch_prepare_frames(Batch batch, GError **error) {
     FeatureStore *store = batch.store;
     g_autoptr(GArray) footage = footage_new(batch);
     if (footage->len == 0)
         return true;
+    warn_early(batch);
     if (store->recipe.rate == 0 &&
         !recipe_choose(&store->recipe, store->settings, (const Footage *)(void *)footage->data,
                        (int)footage->len, error))

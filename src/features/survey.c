@@ -112,6 +112,8 @@ SurveyOutcome survey_take(const char *cache, const char *path, VideoOptions opti
         return SURVEY_DONE;
     if (!cache_claim(cache, by_stamps, &claim))
         return SURVEY_BUSY;
+    if (recall(cache, by_stamps, survey)) /* the claim's last owner has just finished */
+        return SURVEY_DONE;
     if (!hash_content(files, options, &survey->content, &cause))
         return outcome_of(cause, error);
     Hash by_content = hash_of("survey %s", survey->content.text);

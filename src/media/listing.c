@@ -49,6 +49,14 @@ bool path_is_text(const char *path) {
     return av_match_ext(path, "txt,csv,tsv,dat");
 }
 
+bool path_is_by_product(const char *path) {
+    return av_match_ext(path, "part,crdownload,tmp,bak,lrv,lrf");
+}
+
+bool path_is_foreign_array(const char *path) {
+    return av_match_ext(path, "npz,pt,pth,pkl,pickle,h5,hdf5,mat,parquet,safetensors,xlsx");
+}
+
 bool file_is_text(const char *path) {
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
     if (!file)

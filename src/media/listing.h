@@ -12,6 +12,10 @@ GPtrArray *listing_pictures_new(const char *folder, GError **error);
 bool path_is_picture(const char *path);
 bool path_is_video(const char *path);
 bool path_is_text(const char *path);
+/* An unfinished download, a backup, or the small copy that a camera keeps of each video. */
+bool path_is_by_product(const char *path);
+/* Arrays in a format that we do not read. */
+bool path_is_foreign_array(const char *path);
 
 /* By its first bytes, so that a large file of another kind is not read. */
 bool file_is_text(const char *path);

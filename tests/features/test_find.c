@@ -78,6 +78,17 @@ TEST(what_is_plainly_something_else_is_passed_over) {
     assert_fails(find(s, readme), "README is no recording");
 }
 
+TEST(a_folder_of_tables_keeps_them_and_says_what_it_leaves) {
+    g_autoptr(Sampling) s = sampling_new("");
+    const char *folder = make("tables", "b.txt|plots/1.png|plots/2.png|all.npz");
+    scratch_file("tables/a.txt", "1 2\n");
+    scratch_file("tables/c.txt", "1 2\n");
+    assert_finds(s, "a|c", folder);
+    assert_contains(s->said->str, "b.txt, which is no table of numbers");
+    assert_contains(s->said->str, "plots");
+    assert_fails(find(s, scratch("tables/all.npz")), "numpy.save");
+}
+
 TEST(nothing_to_find_is_an_error_that_names_the_input) {
     g_autoptr(Sampling) s = sampling_new("");
     assert_fails(find(s, make("empty", ".keep")), "empty holds no recordings");
@@ -163,6 +174,7 @@ int main(void) {
         cmocka_unit_test(equal_names_keep_their_extension_and_then_their_folders),
         cmocka_unit_test(a_file_given_twice_is_used_once),
         cmocka_unit_test(what_is_plainly_something_else_is_passed_over),
+        cmocka_unit_test(a_folder_of_tables_keeps_them_and_says_what_it_leaves),
         cmocka_unit_test(nothing_to_find_is_an_error_that_names_the_input),
         cmocka_unit_test(a_folder_of_pictures_is_one_recording),
         cmocka_unit_test(links_are_followed_but_not_round_a_ring),

@@ -105,14 +105,19 @@ TEST(the_cache_goes_by_content_and_recipe) {
     assert_frames(sampling_rows(copy, 0), 33, 253.75, 7.5);
 }
 
+/* Both backbones look back: one for motion, the other to reuse patches that have not changed. */
 TEST(features_are_the_same_whatever_the_threads) {
-    g_autoptr(Sampling) one = sampled(video(), with_cache("one", "fps=16"));
-    for (int threads = 2; threads < 9; threads += 3) {
-        g_autoptr(Sampling) many = sampling_new(with_cache(text_of("%d", threads), "fps=16"));
-        many->job.threads = threads;
-        assert_ok(sampling_prepare(many, video(), &error));
-        assert_int_equal(feature_store_sampled(many->store), 320);
-        assert_same(sampling_rows(one, 0), sampling_rows(many, 0));
+    const char *backbones[] = {"basic", fixture("dinov2")};
+    for (size_t i = 0; i < G_N_ELEMENTS(backbones); i++) {
+        const char *settings = text_of("fps=16 backbone=%s", backbones[i]);
+        g_autoptr(Sampling) one = sampled(video(), with_cache("one", settings));
+        for (int threads = 2; threads < 9; threads += 5) {
+            g_autoptr(Sampling) many = sampling_new(with_cache(text_of("%d", threads), settings));
+            many->job.threads = threads;
+            assert_ok(sampling_prepare(many, video(), &error));
+            assert_int_equal(feature_store_sampled(many->store), 320);
+            assert_same(sampling_rows(one, 0), sampling_rows(many, 0));
+        }
     }
 }
 
