@@ -4,7 +4,7 @@
 #include "media/playback.h"
 
 enum { CELL_WIDTH = 320, MOST_HEIGHT = 400, GAP = 12, CAPTION_LINES = 2 };
-enum { MOST_IN_ONE_ROW = 4, MOST_MOMENTS = 1024 };
+enum { LEAST_IN_FULL_ROW = 4, MOST_MOMENTS = 1024 };
 
 /* The largest picture of that shape that fits a cell. */
 static bool cell_alloc(Picture *picture, int width, int height, GError **error) {
@@ -51,7 +51,7 @@ static bool draw_sheet(const Sheet *sheet, Picture *picture, GError **error) {
     int count = sheet->count, height = 0;
     for (int i = 0; i < count; i++)
         height = MAX(height, sheet->pictures[i].height);
-    int columns = count <= MOST_IN_ONE_ROW ? count : (int)ceil(sqrt(count));
+    int columns = MIN(count, MAX(LEAST_IN_FULL_ROW, (int)ceil(sqrt(count))));
     int across = CELL_WIDTH + GAP, down = height + CAPTION_LINES * CAPTION_LINE + GAP;
     int rows = (count + columns - 1) / columns;
     g_autofree Caption *captions = alloc_new(Caption, count, error);

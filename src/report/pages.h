@@ -6,8 +6,8 @@
 #include "procedure/procedure.h"
 
 /* Predicted against true timelines, from two sorted tables. scores is the result of `eval steps`:
- * its numbers and texts are shown, and its "matching", {predicted step: true step or null}, gives
- * matched steps one colour. Without that, steps match by name. */
+ * its numbers and "protocol" are shown, and its "matching", {predicted step: true step or null},
+ * gives matched steps one colour. Without that, steps match by name. */
 bool compare_page_write(const char *path, const Segments *predicted, const Segments *truth,
                         const json_t *scores, GError **error);
 

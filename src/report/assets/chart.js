@@ -30,11 +30,11 @@ function chart(selector, width, height, label, ...children) {
   return svg(selector, { width, height, viewBox, role: "img", "aria-label": label }, children);
 }
 
-/** A line through [x, y] points with whole x. `decorate(x, y)` may add marks, given the scales. */
-function lineChart(points, { label, xName, width = 460, height = 190, including = [], decorate }) {
+/** A line through [x, y] points. `decorate(x, y)` may add marks, given the scales. */
+function lineChart(points, { label, xName, width = 460, height = 190, decorate }) {
   const [left, bottom] = [46, height - 38];
   const x = linearScale(points.map((point) => point[0]), left + 8, width - 12);
-  const y = linearScale([...points.map((point) => point[1]), ...including], bottom, 14);
+  const y = linearScale(points.map((point) => point[1]), bottom, 14);
   const level = (value) => [
     svg("line.grid", { x1: left, x2: width, y1: y(value), y2: y(value) }),
     svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, rounded(value)),
@@ -46,9 +46,9 @@ function lineChart(points, { label, xName, width = 460, height = 190, including 
   const dot = (point) => svg("circle.dot", { cx: x(point[0]), cy: y(point[1]), r: 2.6 });
   return chart("svg.chart", width, height, label,
     ticks(y.low, y.high, 5).map(level),
-    ticks(x.low, x.high, width / 50).filter(Number.isInteger).map((at) => below(x(at), 19, at)),
+    ticks(x.low, x.high, width / 48).filter(Number.isInteger).map((at) => below(x(at), 19, at)),
     below((left + width) / 2, 35, xName),
     svg("polyline.line", { points: line.join(" ") }),
-    points.length <= 60 && points.map(dot),
+    points.length <= 40 && points.map(dot),
     decorate?.(x, y));
 }

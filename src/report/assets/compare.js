@@ -1,6 +1,7 @@
 // Predicted against true timelines.
 
 const PAIRS_AT_FIRST = 60;
+const SCORE_NAMES = new Map([["mof", "MoF"], ["miou", "mIoU"], ["iou", "IoU"], ["f1", "F1"]]);
 
 /** The time that two lists of segments give to one step; where they overlap, the earlier wins. */
 function agreement(predicted, truth) {
@@ -33,10 +34,15 @@ function pairRows({ predicted, truth }) {
     row("predicted", [timeline(predicted, predicted.length), html("div.flags.thin", flags)]));
 }
 
+/** A score's name as papers write it. */
+function scoreName(key) {
+  return SCORE_NAMES.get(key) ?? key.replace(/^f1_/, "F1@").replaceAll("_", " ");
+}
+
 function scoreFigures() {
-  const plain = ([, value]) => ["number", "string"].includes(typeof value);
-  const figure = ([name, value]) => [name, typeof value === "number" ? rounded(value) : value];
-  return figures(Object.entries(data.scores).filter(plain).map(figure));
+  return figures(Object.entries(data.scores)
+    .filter(([key, value]) => key !== "recordings" && typeof value === "number")
+    .map(([key, value]) => [scoreName(key), rounded(value)]));
 }
 
 function matchingDetails() {
@@ -49,7 +55,8 @@ function matchingDetails() {
 const pairs = data.pairs.map((pair) => (
   { predicted: unpack(pair.predicted), truth: unpack(pair.truth) }
 ));
-showPage(pageHeader("eval steps", `${counted(pairs.length, "recording")}.`, scoreFigures()),
+const scored = `${counted(pairs.length, "recording")}, scored by the protocol “${data.scores.protocol}”.`;
+showPage(pageHeader("eval steps", scored, scoreFigures()),
   matchingDetails(),
   section("Timelines",
     "A predicted step is drawn as the true step that it matches. The line below marks where "

@@ -2,7 +2,7 @@
 
 function matchCard(match) {
   return momentCard(namedStep(match.step), match,
-    match.score !== null && html("p.small", `score ${rounded(match.score)}`));
+    match.score !== null && html("p", `score ${match.score.toFixed(2)}`));
 }
 
 showPage(

@@ -37,7 +37,7 @@ function stretch(start, end) {
 function duration(seconds) {
   const whole = Math.round(seconds);
   const minutes = Math.round(seconds / 60);
-  let parts = [seconds.toFixed(seconds < 0.995 ? 2 : 1), "s"];
+  let parts = [seconds.toFixed(seconds > 0 && seconds < 0.995 ? 2 : 1), "s"];
   if (whole >= 3600) parts = [Math.floor(minutes / 60), "h", twoDigits(minutes % 60), "min"];
   else if (whole >= 100) parts = [Math.floor(whole / 60), "min", twoDigits(whole % 60), "s"];
   return parts.join("\u00a0");

@@ -1,12 +1,16 @@
 // The paths that recordings took through the steps, weighted by how often.
 
-const MOVES_PER_STEP = 3; // beyond this, the rarest moves are left out of the drawing
+const MOVES_PER_STEP = 2.5; // beyond this, the rarest moves are left out of the drawing
 const LABELLED_MOVES = 20;
 const ORDERS_LISTED = 8;
 
 /** A recording's steps in turn; one that resumes after a pause counts once. */
 function orderOf({ segments }) {
   return segments.map(({ step }) => step).filter((step, i, all) => step !== all[i - 1]);
+}
+
+function orderKey(order) {
+  return order.map((step) => step.index).join();
 }
 
 /** [{from, to, count}] between rows, commonest first. Row 0 is the start, and the last the end. */
@@ -35,7 +39,7 @@ function moveShape({ from, to }, { centre, width, rowY, bulge }) {
 
 function drawMove(move, frame, names, heaviest, labelled) {
   const { d, x, y } = moveShape(move, frame);
-  const thickness = 1 + (13 * move.count) / heaviest;
+  const thickness = 0.6 + (11 * move.count) / heaviest;
   const title = `${names[move.from]} → ${names[move.to]}: ${counted(move.count, "time")}`;
   return svg("g", svg("title", title),
     svg(move.to > move.from ? "path.path" : "path.path.back", { d, "stroke-width": thickness }),
@@ -43,7 +47,7 @@ function drawMove(move, frame, names, heaviest, labelled) {
 }
 
 function pathDrawing(moves, shown) {
-  const margin = 120;
+  const margin = shown.length > 12 ? 190 : 130;
   const width = nodeWidth(shown);
   const pitch = NODE_HEIGHT + (shown.length > 12 ? 14 : 22);
   const longest = largest(moves.map(({ from, to }) => Math.abs(to - from)), 4);
@@ -70,19 +74,27 @@ function pathDrawing(moves, shown) {
   return chart("svg.chart.graph", width + 2 * margin, height, label, arcs, nodes);
 }
 
+function allDiffer(orders) {
+  return orders.length > 1 && new Set(orders.map(orderKey)).size === orders.length;
+}
+
 function pathsTaken(orders, shown) {
   const moves = countMoves(orders, shown);
-  const drawn = moves.slice(0, MOVES_PER_STEP * (shown.length + 2));
+  const most = Math.floor(MOVES_PER_STEP * (shown.length + 2));
+  // Moves that are equally common are left out together, unless that leaves next to none.
+  const common = moves.filter(({ count }) => count > (moves[most]?.count ?? 0));
+  const drawn = common.length > shown.length ? common : moves.slice(0, most);
   const left = moves.length - drawn.length;
   return panel("Paths taken",
     ["The thicker a line, the more often recordings went that way. Lines on the right skip "
-      + "ahead, and lines on the left go back.",
+      + "ahead, and lines on the left go back. Point at a step to see only its own.",
+    allDiffer(orders) && ` No two of the ${orders.length} recordings take the same order.`,
     left > 0 && ` Not drawn: ${counted(left, "rarer move")}.`],
     pathDrawing(drawn, shown));
 }
 
 function commonOrders(orders) {
-  const groups = [...groupBy(orders, (order) => order.map((step) => step.index).join()).values()]
+  const groups = [...groupBy(orders, orderKey).values()]
     .sort((a, b) => b.length - a.length);
   const line = (same) => [
     html("span.sequence", same[0].slice(0, 60).map(badge), same[0].length > 60 && "…"),
@@ -92,8 +104,9 @@ function commonOrders(orders) {
   const intro = groups.length === 1
     ? "Every recording takes the steps in the same order."
     : `${counted(orders.length, "recording")} take ${groups.length} different orders.`;
-  return panel("Commonest orders", intro,
-    table(["Order", "Recordings", "Share"], groups.slice(0, ORDERS_LISTED).map(line)));
+  const listed = groups.length > ORDERS_LISTED ? groups.filter((same) => same.length > 1) : groups;
+  return listed.length > 0 && panel("Commonest orders", intro,
+    table(["Order", "Recordings", "Share"], listed.slice(0, ORDERS_LISTED).map(line)));
 }
 
 function orderSection(recordings) {

@@ -48,18 +48,20 @@ function contextMap(contexts) {
     + "alike to the planner; the axes mean nothing.",
     html("div.map",
       chart("svg.chart.graph", width, height, "A map of the planner's contexts", clouds),
-      kinds.length > 1 && html("div.keys", kinds.map(key))));
+      html("div.keys", kinds.map(key))));
 }
 
 function curveCard({ name, values }) {
-  const points = values.map((value, i) => [i + 1, value]).filter((point) => point[1] !== null);
+  const points = values
+    .map((value, i) => [(100 * i) / (values.length - 1), value])
+    .filter((point) => point[1] !== null);
   return points.length > 1 && html("li.card", html("h3", name),
-    lineChart(points, { label: name, xName: "time in training", width: 320, height: 160 }));
+    lineChart(points, { label: name, xName: "% of training", width: 240, height: 150 }));
 }
 
 function plannerSection({ name, curves, contexts }) {
   const cards = present((curves ?? []).map(curveCard));
   return section("Planner", ["The planner ", html("code", name), " is trained on these steps."],
     html("div.stack", contexts?.length > 0 && contextMap(contexts),
-      cards.length > 0 && panel("Training curves", null, html("ul.cards", cards))));
+      cards.length > 0 && panel("Training curves", null, html("ul.cards", { style: "--card: 240px" }, cards))));
 }

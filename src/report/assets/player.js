@@ -1,5 +1,7 @@
 // Pictures, and the one player that they and the timelines open.
 
+const MOST_IN_ONE_ROW = 8;
+
 function jpeg(base64) {
   return `data:image/jpeg;base64,${base64}`;
 }
@@ -80,9 +82,14 @@ function playsMoment({ recording }) {
   return recording?.plays && recording.end > recording.start;
 }
 
-function momentText({ recording, time, start, end }) {
-  if (start !== undefined) return `${recording.name}, ${stretch(start, end)}`;
-  return time === null ? recording.name : `${recording.name}, ${clock(time)}`;
+/** Its recording's name, and its time unless the recording is taken whole. */
+function momentParts({ recording, time, start, end }) {
+  if (start !== undefined) return [recording.name, stretch(start, end)];
+  return time === null ? [recording.name] : [recording.name, clock(time)];
+}
+
+function momentText(moment) {
+  return momentParts(moment).join(", ");
 }
 
 function playMoment(moment) {
@@ -106,8 +113,8 @@ function momentLink(moment, text = momentText(moment)) {
 
 /** A card of a strip or a contact sheet. */
 function momentCard(heading, moment, ...rest) {
-  const source = moment?.recording && html("p.small", moment.caption ?? momentText(moment));
-  return html("li.card", picture(moment), html("h3", heading), source, rest);
+  const source = moment?.recording && momentParts(moment).map((part) => html("p", part));
+  return html("li.card", picture(moment), html("h3", heading), html("div.small", source, rest));
 }
 
 /** The start or the goal of a strip. */
@@ -118,5 +125,7 @@ function endCard(heading, moment, ...rest) {
 }
 
 function strip(...cards) {
-  return html("ol.cards.compact", { style: "--card: 165px" }, cards);
+  const count = present(cards).length;
+  return html(count <= MOST_IN_ONE_ROW ? "ol.cards.strip.short" : "ol.cards.strip",
+    { style: `--count: ${count}` }, cards);
 }

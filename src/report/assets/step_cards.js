@@ -27,10 +27,10 @@ function stepCard(step, durations, total, longest) {
     step.optional && html("span.tag", "optional"), step.repeats && html("span.tag", "repeats"));
   const count = html("p.small", `In ${durations.length} of ${counted(total, "recording")}`);
   if (!times) return html("li.card", header, count);
-  const lengths = html("p", html("strong", duration(times.median)), " ",
-    html("span.small", `median; middle half ${duration(times.low)} to ${duration(times.high)}`));
+  const median = html("p", html("strong", duration(times.median)), html("span.small", " median"));
+  const half = html("p.small", `Middle half: ${duration(times.low)} to ${duration(times.high)}`);
   return html("li.card", header, pictureGrid(step.examples),
-    html("div", lengths, count), spread(times, longest, step));
+    html("div.split.wraps", median, count), spread(times, longest, step), half);
 }
 
 function stepsSection(recordings) {

@@ -1,6 +1,7 @@
 // The time study: how long each cycle and each step took.
 
 const NUMBERED_CYCLES = 40;
+const NUMBERED_SHARE = 0.055; // of the chart's height, which a step needs to hold its number
 
 /** A spread of the study in the form that the charts take. */
 function quartiles({ least, low_quartile: low, median, high_quartile: high, most }) {
@@ -8,8 +9,9 @@ function quartiles({ least, low_quartile: low, median, high_quartile: high, most
 }
 
 function cycleColumn(cycle, index, recording, { most, numbered }) {
-  const part = (time) => html("span", { style: `height: ${portion(time / cycle.duration)}` });
-  const parts = cycle.steps.map((time, i) => time > 0 && paint(part(time), steps[i]));
+  const part = (time, step) => paint(html("span", { style: `height: ${portion(time / cycle.duration)}` },
+    numbered && time / most >= NUMBERED_SHARE && step.number), step);
+  const parts = cycle.steps.map((time, i) => time > 0 && part(time, steps[i]));
   const title = `${cycle.recording}: ${duration(cycle.duration)}, idle ${duration(cycle.idle)}`;
   const attributes = { style: `height: ${portion(cycle.duration / most)}`, title };
   if (recording.plays) attributes.onclick = () => play(recording, recording.start);
