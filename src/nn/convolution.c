@@ -1,8 +1,10 @@
-/* Both directions are matrix products with an image's patches, one patch a row. Each is the
+/* Both directions are matrix products with the large image's patches, one patch a row. Each is the
  * other's backward pass. */
 #include "nn/convolution.h"
 
 #include "math/linear.h"
+#include "math/vectorise.h"
+#include "nn/scattered_product.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,56 +12,121 @@
 enum { KERNEL = 4 };
 static const float LEAK = 0.2F;
 
-/* A layer, and room for the patches of one image, which then stay in the cache. */
+/* What a layer needs to work on one image at a time, which then stays in the cache. */
 typedef struct {
     Convolution layer;
-    Matrix patches;
+    int pixels;   /* of the small image, which has one for each patch */
+    Matrix frame; /* the large image, with a border of one pixel and a spare line */
+    /* Offsets. For each patch: of its corner in the frame, and of its pixel in the small image. */
+    int *corners, *places;
+    int *taps;        /* of each value of a patch, from its corner */
+    int *weight_rows; /* of each row of the weights */
+    /* The weights transposed, each line of the kernel apart and padded with zeros. */
+    Matrix turned;
+    int *turned_rows, *channels;
 } Workspace;
 
-typedef enum { CUT, PASTE } Direction;
+static int *multiples_of(Tape *tape, int step, int count) {
+    int *multiples = tape_alloc(tape, count * sizeof(int));
+    for (int i = 0; multiples && i < count; i++)
+        multiples[i] = i * step;
+    return multiples;
+}
 
-/* CUT copies the image into the patches, and PASTE adds the patches to the image. */
-static void move_patches(const Workspace *work, float *image, Direction direction) {
-    int side = work->layer.side, channels = work->layer.large_channels;
-    if (direction == CUT)
-        memset(work->patches.data, 0, matrix_size(work->patches) * sizeof(float));
-    for (int p = 0; p < work->patches.rows; p++) {
-        int top = 2 * (p / (side / 2)) - 1, left = 2 * (p % (side / 2)) - 1;
-        int first = MAX(left, 0), count = (MIN(left + KERNEL, side) - first) * channels;
-        for (int y = MAX(top, 0); y < MIN(top + KERNEL, side); y++) {
-            float *pixels = image + (y * side + first) * channels;
-            float *patch =
-                matrix_row(work->patches, p) + ((y - top) * KERNEL + first - left) * channels;
-            if (direction == CUT)
-                memcpy(patch, pixels, count * sizeof(float));
-            else
-                vector_add_scaled(pixels, 1, patch, count);
-        }
+/* Memory that runs out is noticed by the next tape_record. */
+static Workspace workspace_of(Tape *tape, const Convolution *layer) {
+    int half = layer->side / 2, large = layer->large_channels, small = layer->small_channels;
+    int line = KERNEL * large;
+    Workspace work = {*layer, half * half};
+    work.frame = tape_matrix(tape, layer->side + 3, (layer->side + 2) * large);
+    work.turned = tape_matrix(tape, KERNEL * small,
+                              (line + SCATTERED_COLS - 1) / SCATTERED_COLS * SCATTERED_COLS);
+    work.turned_rows = multiples_of(tape, work.turned.cols, small);
+    work.channels = multiples_of(tape, 1, small);
+    work.weight_rows = multiples_of(tape, small, KERNEL * line);
+    work.corners = tape_alloc(tape, work.pixels * sizeof(int));
+    work.places = tape_alloc(tape, work.pixels * sizeof(int));
+    work.taps = tape_alloc(tape, KERNEL * line * sizeof(int));
+    if (!work.taps)
+        return work;
+    /* Column by column: a write that partly overlaps the one before it stalls the processor. */
+    for (int p = 0; p < work.pixels; p++) {
+        int x = p / half, y = p % half;
+        work.corners[p] = 2 * (y * work.frame.cols + x * large);
+        work.places[p] = (y * half + x) * small;
     }
+    for (int k = 0; k < KERNEL * line; k++)
+        work.taps[k] = k / line * work.frame.cols + k % line;
+    return work;
 }
 
-/* One image of a batch, as pixels x channels. */
-static Matrix image_of(Matrix batch, int index, int channels) {
-    return (Matrix){batch.cols / channels, channels, matrix_row(batch, index)};
+static void clear(Matrix matrix) {
+    memset(matrix.data, 0, matrix_size(matrix) * sizeof(float));
 }
 
-static void enlarge(const Workspace *work, Matrix small, Matrix weight, float *large) {
-    matrix_multiply(work->patches, 1, small, AS_IS, weight, TRANSPOSED, 0);
-    move_patches(work, large, PASTE);
+/* Line y of the large image, in the frame. */
+static float *framed_line(const Workspace *work, int y) {
+    return matrix_row(work->frame, y + 1) + work->layer.large_channels;
+}
+
+static void put_in_frame(const Workspace *work, const float *large) {
+    int size = work->layer.side * work->layer.large_channels;
+    clear(work->frame);
+    for (int y = 0; y < work->layer.side; y++)
+        memcpy(framed_line(work, y), large + y * size, size * sizeof(float));
+}
+
+/* small += the framed image's patches * weight */
+static void shrink(const Workspace *work, Matrix weight, float *small) {
+    scattered_product_add(
+        &(ScatteredProduct){work->pixels, weight.rows, weight.cols, .out = {small, work->places},
+                            .a = {work->frame.data, work->corners}, .a_columns = work->taps,
+                            .b = {weight.data, work->weight_rows}});
+}
+
+/* slope += the framed image's patches, transposed, * small */
+static void correlate(const Workspace *work, float *small, Matrix slope) {
+    scattered_product_add(&(ScatteredProduct){
+        slope.rows, work->pixels, slope.cols, .out = {slope.data, work->weight_rows},
+        .a = {work->frame.data, work->taps}, .a_columns = work->corners,
+        .b = {small, work->places}});
+}
+
+static void turn_weights(const Workspace *work, Matrix weight) {
+    int line = weight.rows / KERNEL;
+    clear(work->turned);
+    for (int k = 0; k < weight.rows; k++)
+        for (int s = 0; s < weight.cols; s++)
+            matrix_row(work->turned, k / line * weight.cols + s)[k % line] =
+                matrix_row(weight, k)[s];
+}
+
+/* Each patch of large += small * the turned weights. */
+static void enlarge(const Workspace *work, float *small, float *large) {
+    int depth = work->layer.small_channels, size = work->layer.side * work->layer.large_channels;
+    clear(work->frame);
+    for (int y = 0; y < KERNEL; y++)
+        scattered_product_add(
+            &(ScatteredProduct){work->pixels, depth, work->turned.cols,
+                                .out = {matrix_row(work->frame, y), work->corners},
+                                .a = {small, work->places}, .a_columns = work->channels,
+                                .b = {matrix_row(work->turned, y * depth), work->turned_rows}});
+    for (int y = 0; y < work->layer.side; y++)
+        vector_add_scaled(large + y * size, 1, framed_line(work, y), size);
 }
 
 /* Records a batch of images that hold only the bias so far. */
 static Node *record_biased(Tape *tape, const Convolution *layer, Node *x, int side,
                            Backward backward) {
     Node *weight = tape_parameter(tape, layer->weight), *bias = tape_parameter(tape, layer->bias);
-    Matrix patches = tape_matrix(tape, layer->side * layer->side / 4, layer->weight.rows);
+    Workspace work = workspace_of(tape, layer);
     int channels = layer->bias.cols;
-    Node *y = x ? tape_record(tape, x->value.rows, side * side * channels, backward,
-                              sizeof(Workspace), x, weight, bias)
+    Node *y = x ? tape_record(tape, x->value.rows, side * side * channels, backward, sizeof work, x,
+                              weight, bias)
                 : NULL;
     if (!y)
         return NULL;
-    *(Workspace *)y->saved = (Workspace){*layer, patches};
+    *(Workspace *)y->saved = work;
     for (int j = 0; j < y->value.cols; j++)
         y->value.data[j] = bias->value.data[j % channels];
     for (int i = 1; i < y->value.rows; i++)
@@ -67,23 +134,27 @@ static Node *record_biased(Tape *tape, const Convolution *layer, Node *x, int si
     return y;
 }
 
+/* It sums the images into the first one's gradient, so it comes last. */
 static void bias_backward(const Node *y) {
     Matrix bias = y->in[2]->grad;
-    for (size_t i = 0; bias.data && i < matrix_size(y->grad); i += bias.cols)
-        for (int c = 0; c < bias.cols; c++)
-            bias.data[c] += y->grad.data[i + c];
+    if (!bias.data)
+        return;
+    for (int i = 1; i < y->grad.rows; i++)
+        vector_add_scaled(y->grad.data, 1, matrix_row(y->grad, i), y->grad.cols);
+    for (int j = 0; j < y->grad.cols; j++)
+        bias.data[j % bias.cols] += y->grad.data[j];
 }
 
 static void convolution_backward(const Node *y) {
     const Workspace *work = y->saved;
     const Node *x = y->in[0], *weight = y->in[1];
+    turn_weights(work, weight->value);
     for (int i = 0; i < y->grad.rows; i++) {
-        Matrix grad = image_of(y->grad, i, work->layer.small_channels);
         if (x->grad.data)
-            enlarge(work, grad, weight->value, matrix_row(x->grad, i));
+            enlarge(work, matrix_row(y->grad, i), matrix_row(x->grad, i));
         if (weight->grad.data) {
-            move_patches(work, matrix_row(x->value, i), CUT);
-            matrix_multiply(weight->grad, 1, work->patches, TRANSPOSED, grad, AS_IS, 1);
+            put_in_frame(work, matrix_row(x->value, i));
+            correlate(work, matrix_row(y->grad, i), weight->grad);
         }
     }
     bias_backward(y);
@@ -92,10 +163,8 @@ static void convolution_backward(const Node *y) {
 Node *convolution_apply(Tape *tape, const Convolution *layer, Node *large) {
     Node *y = record_biased(tape, layer, large, layer->side / 2, convolution_backward);
     for (int i = 0; y && i < y->value.rows; i++) {
-        const Workspace *work = y->saved;
-        move_patches(work, matrix_row(large->value, i), CUT);
-        matrix_multiply(image_of(y->value, i, layer->small_channels), 1, work->patches, AS_IS,
-                        y->in[1]->value, AS_IS, 1);
+        put_in_frame(y->saved, matrix_row(large->value, i));
+        shrink(y->saved, y->in[1]->value, matrix_row(y->value, i));
     }
     return y;
 }
@@ -103,24 +172,23 @@ Node *convolution_apply(Tape *tape, const Convolution *layer, Node *large) {
 static void transposed_backward(const Node *y) {
     const Workspace *work = y->saved;
     const Node *x = y->in[0], *weight = y->in[1];
-    int channels = work->layer.small_channels;
     for (int i = 0; i < y->grad.rows; i++) {
-        move_patches(work, matrix_row(y->grad, i), CUT);
+        put_in_frame(work, matrix_row(y->grad, i));
         if (x->grad.data)
-            matrix_multiply(image_of(x->grad, i, channels), 1, work->patches, AS_IS, weight->value,
-                            AS_IS, 1);
+            shrink(work, weight->value, matrix_row(x->grad, i));
         if (weight->grad.data)
-            matrix_multiply(weight->grad, 1, work->patches, TRANSPOSED,
-                            image_of(x->value, i, channels), AS_IS, 1);
+            correlate(work, matrix_row(x->value, i), weight->grad);
     }
     bias_backward(y);
 }
 
 Node *transposed_convolution_apply(Tape *tape, const Convolution *layer, Node *small) {
     Node *y = record_biased(tape, layer, small, layer->side, transposed_backward);
-    for (int i = 0; y && i < y->value.rows; i++)
-        enlarge(y->saved, image_of(small->value, i, layer->small_channels), y->in[1]->value,
-                matrix_row(y->value, i));
+    if (!y)
+        return NULL;
+    turn_weights(y->saved, y->in[1]->value);
+    for (int i = 0; i < y->value.rows; i++)
+        enlarge(y->saved, matrix_row(small->value, i), matrix_row(y->value, i));
     return y;
 }
 
@@ -146,17 +214,25 @@ Convolution transposed_convolution_declare(Parameters *parameters, const char *n
                    KERNEL * KERNEL / 4 * small_channels, large_channels);
 }
 
+/* out = in where the gate is positive, and a part of it elsewhere. A comparison would keep the
+ * compiler from vectorising this. */
+ALSO_FOR_AVX2 static void leak(float *out, const float *in, const float *gate, size_t size) {
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
+        out[i] = in[i] * ((1 + LEAK) / 2 + copysignf((1 - LEAK) / 2, gate[i]));
+}
+
 static void leaky_relu_backward(const Node *y) {
-    for (size_t i = 0; i < matrix_size(y->value); i++)
-        y->in[0]->grad.data[i] +=
-            y->grad.data[i] * (LEAK + (1 - LEAK) * (float)(y->value.data[i] > 0));
+    leak(y->grad.data, y->grad.data, y->value.data, matrix_size(y->value));
+    for (int i = 0; i < y->grad.rows; i++)
+        vector_add_scaled(matrix_row(y->in[0]->grad, i), 1, matrix_row(y->grad, i), y->grad.cols);
 }
 
 Node *nn_leaky_relu(Tape *tape, Node *x) {
     Node *y =
         x ? tape_record(tape, x->value.rows, x->value.cols, leaky_relu_backward, 0, x, NULL, NULL)
           : NULL;
-    for (size_t i = 0; y && i < matrix_size(y->value); i++)
-        y->value.data[i] = MAX(x->value.data[i], LEAK * x->value.data[i]);
+    if (y)
+        leak(y->value.data, x->value.data, x->value.data, matrix_size(y->value));
     return y;
 }

@@ -4,7 +4,8 @@
 
 #include "nn/ops.h"
 
-/* Between a large image of `side` pixels a side, which is even, and a small one of half that. */
+/* Between a large image of `side` pixels a side, a multiple of 4, and a small one of half that,
+ * whose channels are a multiple of 8. */
 typedef struct {
     int side, large_channels, small_channels;
     Parameter weight; /* (kernel row, kernel column, large channel) x small channel */

@@ -5,7 +5,7 @@
 #include "nn/shape.h"
 #include "plan/neural/beam.h"
 
-enum { LATENT_SIZE = 32, MEMORY_SIZE = 64, HIDDEN_SIZE = 128 };
+enum { MEMORY_SIZE = 64, HIDDEN_SIZE = 128 };
 enum { BEAM_WIDTH = 128 };
 /* States have length 1, and are made this long to be heard beside the memory. */
 static const float STATE_SCALE = 4;
@@ -26,12 +26,12 @@ static bool declare(void *planner, const PlannerModel *model, GError **error G_G
     Ddn *ddn = planner;
     Parameters *parameters = ddn->network.parameters;
     int steps = model->shown->steps;
-    ddn->encoder =
-        mlp_declare(parameters, "encoder", 2, (const int[]){SEEN_SIZE, HIDDEN_SIZE, LATENT_SIZE});
+    ddn->encoder = mlp_declare(parameters, "encoder", 2,
+                               (const int[]){SEEN_SIZE, HIDDEN_SIZE, DDN_STATE_SIZE});
     ddn->forward = mlp_declare(parameters, "forward", 2,
-                               (const int[]){LATENT_SIZE + steps, HIDDEN_SIZE, LATENT_SIZE});
+                               (const int[]){DDN_STATE_SIZE + steps, HIDDEN_SIZE, DDN_STATE_SIZE});
     ddn->recurrent =
-        linear_declare(parameters, "recurrent", LATENT_SIZE + steps + MEMORY_SIZE, MEMORY_SIZE);
+        linear_declare(parameters, "recurrent", DDN_STATE_SIZE + steps + MEMORY_SIZE, MEMORY_SIZE);
     ddn->choice = linear_declare(parameters, "choice", MEMORY_SIZE, steps);
     return true;
 }
@@ -58,11 +58,11 @@ static Node *first_thoughts(const Ddn *ddn, Tape *tape, Node *states, int rows) 
 }
 
 static Node *states_of(Tape *tape, Node *thoughts) {
-    return nn_columns(tape, thoughts, 0, LATENT_SIZE);
+    return nn_columns(tape, thoughts, 0, DDN_STATE_SIZE);
 }
 
 static Node *memory_of(Tape *tape, Node *thoughts) {
-    return nn_columns(tape, thoughts, LATENT_SIZE, MEMORY_SIZE);
+    return nn_columns(tape, thoughts, DDN_STATE_SIZE, MEMORY_SIZE);
 }
 
 static Node *score_steps(const void *planner, Tape *tape, Node *thoughts, int t G_GNUC_UNUSED) {
@@ -75,21 +75,30 @@ static Node *advance(const void *planner, Tape *tape, Node *thoughts, Node *step
     return think(planner, tape, states, steps, memory_of(tape, thoughts));
 }
 
-static Node *loss(const void *planner, Tape *tape, const Examples *examples, float *figures) {
+Node *ddn_loss(const void *planner, Tape *tape, const Examples *examples, Node *targets,
+               float *figures) {
     const Batch *batch = &examples->batch;
-    Node *encoded = encode(planner, tape, examples->seen), *thoughts[LIMIT_HORIZON + 1];
-    thoughts[0] = first_thoughts(planner, tape, batch_moment(batch, tape, encoded, 0), batch->size);
+    Node *starts = encode(planner, tape, batch_moment(batch, tape, examples->seen, 0));
+    Node *thoughts[LIMIT_HORIZON + 1] = {first_thoughts(planner, tape, starts, batch->size)};
     for (int t = 0; t < batch->horizon; t++)
         thoughts[t + 1] = advance(planner, tape, thoughts[t],
                                   batch_moment(batch, tape, examples->steps.one_hot, t), t);
     Node *scores = score_steps(planner, tape, nn_stack(tape, thoughts, batch->horizon), 0);
     Node *conjugate = nn_cross_entropy(tape, scores, examples->steps.index);
     Node *predicted = states_of(tape, nn_stack(tape, thoughts + 1, batch->horizon));
-    Node *reached = nn_rows(tape, encoded, batch->size, batch->horizon * batch->size);
-    Node *forward = nn_scale(tape, nn_squared_error(tape, predicted, reached), LATENT_SIZE);
+    Node *forward = nn_scale(tape, nn_squared_error(tape, predicted, targets), DDN_STATE_SIZE);
     figures[0] = loss_value(conjugate);
     figures[1] = loss_value(forward);
     return nn_add(tape, conjugate, forward);
+}
+
+/* The targets are held still. With a gradient they would all drift to one point, which is easy to
+ * predict and tells no goal from another. */
+static Node *loss(const void *planner, Tape *tape, const Examples *examples, float *figures) {
+    const Batch *batch = &examples->batch;
+    Node *later = nn_rows(tape, examples->seen, batch->size, batch->horizon * batch->size);
+    return ddn_loss(planner, tape, examples, nn_detach(tape, encode(planner, tape, later)),
+                    figures);
 }
 
 const Imitator ddn_imitator = {
@@ -110,7 +119,7 @@ static Node *encode_glimpses(const Ddn *ddn, Tape *tape, const Glimpse *glimpses
 static void weigh_by_goal(GArray *plans, Matrix last, const float *goal) {
     float scores[BEAM_WIDTH] = {0};
     for (int p = 0; p < last.rows; p++) {
-        float distance = vector_squared_distance(matrix_row(last, p), goal, LATENT_SIZE);
+        float distance = vector_squared_distance(matrix_row(last, p), goal, DDN_STATE_SIZE);
         double prior = log(g_array_index(plans, Plan, p).probability);
         scores[p] = finite_score((float)prior - distance / DISTANCE_SCALE);
     }
@@ -144,7 +153,7 @@ static bool score_transitions(const void *planner, const Glimpse *glimpses, int 
     for (int i = 0; i < count; i++)
         for (int j = 0; j < count; j++)
             matrix_row(scores, i)[j] = finite_score(-vector_squared_distance(
-                matrix_row(next->value, i), matrix_row(states->value, j), LATENT_SIZE));
+                matrix_row(next->value, i), matrix_row(states->value, j), DDN_STATE_SIZE));
     return true;
 }
 

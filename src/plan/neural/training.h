@@ -21,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Learner, learner_clear)
 bool learner_step(Learner *learner, Node *loss, float done, GError **error);
 
 enum { MOST_CURVES = 8 };
-#define TRAINING_STAGE "training the planner"
+#define TRAINING_STAGE "Training the planner"
 
 typedef struct {
     const char *stage;

@@ -6,11 +6,8 @@
 
 #include <math.h>
 
-static const float DISCOUNT = 0.5F;
 /* A higher cap on pi / beta is less biased and noisier. */
 static const float LARGEST_RATIO = 2;
-/* The paper's lambda. More keeps rare orders alive, and blurs the probabilities. */
-static const float ENTROPY_WEIGHT = 0.05F;
 
 /* V(s), which is Q(s, a) averaged over the policy. */
 static float state_value(Matrix chances, Matrix values, int row) {

@@ -3,6 +3,11 @@
 
 #include "nn/ops.h"
 
+/* Nearer 1, values grow with the steps left, which a state tells only roughly. */
+static const float DISCOUNT = 0.5F;
+/* The paper's lambda. More keeps rare orders alive, and blurs the probabilities. */
+static const float ENTROPY_WEIGHT = 0.05F;
+
 /* Trajectories of the behaviour policy, with moment t of trajectory b in row t * size + b. */
 typedef struct {
     int size;

@@ -44,7 +44,7 @@ bool behaviour_clone(Behaviour *behaviour, Batcher *batcher, Matrix states, int 
     g_auto(Learner) learner = {0};
     Cloning cloning = {behaviour, batcher, states, &learner};
     Schedule schedule = {
-        "cloning behaviour", updates, {"behaviour cloning loss"}, clone_batch, &cloning};
+        "Cloning behaviour", updates, {"behaviour cloning loss"}, clone_batch, &cloning};
     return parameters_initialise(behaviour->parameters, &batcher->random, error) &&
            learner_init(&learner, behaviour->parameters, RATE, error) &&
            schedule_run(&schedule, batcher->problem->job, curves, error);

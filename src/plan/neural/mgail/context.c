@@ -7,7 +7,7 @@ enum { FEATURE_CODE = 128 };
 static const float DROPOUT = 0.2F;
 /* Nats for a mean squared error of 1, which is what the mean observation would give. It sets the
  * decoder's variance: much less, and the posterior collapses onto the prior. */
-static const float ERROR_NATS = 128;
+static const float FEATURE_NATS = 128, PIXEL_NATS = 1024;
 
 ContextVae context_declare(Parameters *parameters, bool pixels) {
     ContextVae vae = {.pixels = pixels};
@@ -52,7 +52,8 @@ ContextBound context_bound(Tape *tape, const ContextVae *vae, Node *ends, Gaussi
                            Node *sample) {
     ContextBound bound = {.error = nn_squared_error(tape, rebuild_ends(tape, vae, sample), ends)};
     bound.divergence = gaussian_divergence(tape, posterior);
-    bound.loss = nn_add_scaled(tape, nn_scale(tape, bound.error, ERROR_NATS), CONTEXT_SIZE,
-                               bound.divergence);
+    bound.loss =
+        nn_add_scaled(tape, nn_scale(tape, bound.error, vae->pixels ? PIXEL_NATS : FEATURE_NATS),
+                      CONTEXT_SIZE, bound.divergence);
     return bound;
 }

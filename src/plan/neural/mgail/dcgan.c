@@ -4,6 +4,8 @@
 
 /* An eighth of DCGAN's own widths, which is about a sixtieth of its work. */
 static const int CHANNELS[DCGAN_LAYERS + 1] = {3, 8, 16, 32, 64};
+/* Adam moves every weight by the same amount, so the layer after so wide a code would overshoot. */
+static const float CODE_SCALE = 0.35F;
 
 Dcgan dcgan_declare(Parameters *parameters) {
     Dcgan dcgan;
@@ -22,12 +24,12 @@ Node *dcgan_encode(Tape *tape, const Dcgan *dcgan, Node *pictures) {
     Node *x = pictures;
     for (int i = 0; i < DCGAN_LAYERS; i++)
         x = nn_leaky_relu(tape, convolution_apply(tape, &dcgan->down[i], x));
-    return x;
+    return nn_scale(tape, x, CODE_SCALE);
 }
 
 Node *dcgan_decode(Tape *tape, const Dcgan *dcgan, Node *codes) {
     Node *x = codes;
     for (int i = DCGAN_LAYERS - 1; i >= 0; i--)
-        x = transposed_convolution_apply(tape, &dcgan->up[i], nn_relu(tape, x));
+        x = transposed_convolution_apply(tape, &dcgan->up[i], nn_leaky_relu(tape, x));
     return x;
 }

@@ -19,7 +19,7 @@ static const float DISCRIMINATOR_RATE = 0.002F;
 /* Beside the sequence loss, whose weight is 1. More makes contexts that describe the pictures and
  * states that resemble the expert's; less lets both serve only the choice of steps. */
 static const float BOUND_WEIGHT = 0.005F;
-static const float DISTANCE_WEIGHT = 1;
+static const float DISTANCE_WEIGHT = 0.3F;
 
 enum { SEQUENCE, DISTANCE, REBUILDING, DIVERGENCE, DISCRIMINATION, REWARD };
 
