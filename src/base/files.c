@@ -70,23 +70,34 @@ bool folder_make(const char *path, GError **error) {
                 g_strerror(errno));
 }
 
+/* Whether the path is a descriptor's, as /dev/stdout is. Its file may be open for appending. */
+static bool names_descriptor(const char *path) {
+    g_autofree char *link = g_file_read_link(path, NULL);
+    return link && (strstr(path, "/fd/") || strstr(link, "/fd/")) &&
+           (g_str_has_prefix(path, "/dev/") || g_str_has_prefix(path, "/proc/"));
+}
+
 bool file_write(const char *path, const void *data, size_t size, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
     if (!folder_make(folder, error))
         return false;
     /* Renaming onto a device or a pipe would replace it, so those are written in place. */
     struct stat status;
-    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    bool special = names_descriptor(path) || (stat(path, &status) == 0 &&
+                                              !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
     bool written = false;
     g_autoptr(GError) cause = NULL;
     if (special) {
-        FILE *file = fopen(path, "wb");
+        FILE *file = fopen(path, "ab");
         written = file && fwrite(data, 1, size, file) == size;
         written = file && fclose(file) == 0 && written;
     } else {
+        /* A link stays a link, and the file that it leads to is replaced. */
+        char *target = realpath(path, NULL);
         written = g_file_set_contents_full(
-            path, data, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-            0666, &cause);
+            target ? target : path, data, (gssize)size,
+            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause);
+        free(target);
     }
     return written || fail(error, ERROR_IO,
                            "cannot write %s (%s); free some space, or choose "

@@ -7,6 +7,9 @@
 #include "base/labelling.h"
 #include "base/settings.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 static const Setting table[] = {
     {"steps", SETTING_INT, NULL, "K", "", 1, 10},
     {"rate", SETTING_REAL, "1", "HZ", "", 0.5, 100},
@@ -99,6 +102,19 @@ TEST(text_loses_its_mark_and_must_be_text) {
     assert_fails(file_read(path, 2, NULL, &error), "marked.txt");
 }
 
+TEST(writing_goes_through_a_link_and_leaves_it_one) {
+    const char *target = scratch_file("target.txt", "old"), *link = scratch("link.txt");
+    require(symlink(target, link) == 0);
+    assert_ok(file_write_text(link, "new", &error));
+    assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+    assert_string_equal(contents_of(target), "new");
+
+    int descriptor = open(target, O_WRONLY | O_APPEND);
+    assert_ok(file_write_text(text_of("/proc/self/fd/%d", descriptor), "er", &error));
+    close(descriptor);
+    assert_string_equal(contents_of(target), "newer");
+}
+
 TEST(a_relative_path_leads_back_to_its_file) {
     const char *const cases[][3] = {{"/a/b/c.mp4", "/a/p", "../b/c.mp4"},
                                     {"/a/pq/c.mp4", "/a/p", "../pq/c.mp4"},
@@ -125,6 +141,7 @@ int main(void) {
         cmocka_unit_test(the_earlier_start_wins_where_rows_overlap),
         cmocka_unit_test(parallel_work_reports_its_first_failure),
         cmocka_unit_test(text_loses_its_mark_and_must_be_text),
+        cmocka_unit_test(writing_goes_through_a_link_and_leaves_it_one),
         cmocka_unit_test(a_relative_path_leads_back_to_its_file),
         cmocka_unit_test(every_half_has_the_value_that_its_fields_define),
     };
