@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define DELIMITERS ",;\t|"
+#define NUMBER_PARTS "0123456789.:\" "
 #define FORMULA_STARTS "=+-@\t\r"
 enum { MOST_COLUMNS = 16, MOST_TITLE_LINES = 100 };
 
@@ -206,18 +207,49 @@ CsvFile *csv_file_read(const char *path, const CsvColumn *columns, GError **erro
     return read ? g_steal_pointer(&csv) : NULL;
 }
 
+/* From the first line that starts with a number, where a comma may be its decimal mark. */
+static char bare_delimiter(const char *text) {
+    while (*text && !g_ascii_isdigit(text[strspn(text, "\" ")])) {
+        text += strcspn(text, "\r\n");
+        text += *text != '\0';
+    }
+    text += strspn(text, NUMBER_PARTS);
+    text += *text == ',' ? 1 + strspn(text + 1, NUMBER_PARTS) : 0;
+    return *text == ';' || *text == '\t' ? *text : ',';
+}
+
+static bool is_title(const CsvRow *row) {
+    return row->count == 1 && !g_ascii_isdigit(row->cells[0][0]);
+}
+
+static bool keep_first_cells(const CsvRow *row, void *data, GError **error G_GNUC_UNUSED) {
+    for (int i = 0; !is_title(row) && i < row->count; i++)
+        g_ptr_array_add(data, g_strdup(row->cells[i]));
+    return is_title(row);
+}
+
+GPtrArray *csv_first_bare_row_new(const char *path) {
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = file_read_text(path, NULL);
+    if (text)
+        csv_scan(text, path, bare_delimiter(text), keep_first_cells, cells, NULL);
+    return cells;
+}
+
+static bool keep_bare_row(const CsvRow *row, void *data, GError **error) {
+    return (csv_rows(data) == 0 && is_title(row)) || keep_row(row, data, error);
+}
+
 CsvFile *csv_file_read_bare(const char *path, const CsvColumn *columns, GError **error) {
     g_autoptr(CsvFile) csv = csv_file_new(path, columns);
     g_autofree char *text = file_read_text(path, error);
     if (!text)
         return NULL;
-    /* A comma may be a decimal mark, so another delimiter before any name wins. */
-    const char *other = text + strspn(text, "0123456789.,\" \r\n");
-    csv->header.delimiter = *other == ';' || *other == '\t' ? *other : ',';
+    csv->header.delimiter = bare_delimiter(text);
     csv->header.width = csv->column_count;
     for (int column = 0; column < csv->column_count; column++)
         csv->header.at[column] = column;
-    bool read = csv_scan(text, path, csv->header.delimiter, keep_row, csv, error);
+    bool read = csv_scan(text, path, csv->header.delimiter, keep_bare_row, csv, error);
     return read ? g_steal_pointer(&csv) : NULL;
 }
 

@@ -21,13 +21,16 @@ typedef struct CsvFile CsvFile;
 /* Finds the header, whatever the delimiter, the order and the letter case. Titles above it, blank
  * rows and other columns are passed over. An empty cell in a required column is an error. */
 CsvFile *csv_file_read(const char *path, const CsvColumn *columns, GError **error);
-/* A file without a header, whose columns are these in this order. */
+/* A file without a header, whose columns are these in this order, the first a number. */
 CsvFile *csv_file_read_bare(const char *path, const CsvColumn *columns, GError **error);
 void csv_file_free(CsvFile *csv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvFile, csv_file_free)
 
 /* Whether the file has a header with the required columns. */
 bool csv_file_has_columns(const char *path, const CsvColumn *columns);
+
+/* The cells of the first row of a file without a header; none when it cannot be read. */
+GPtrArray *csv_first_bare_row_new(const char *path);
 
 int csv_rows(const CsvFile *csv);
 int csv_line(const CsvFile *csv, int row); /* in the file, from 1 */

@@ -95,6 +95,7 @@ bool procedure_rename(Procedure *procedure, const char *old_name, const char *ne
                     "a step's name is one line of UTF-8 text with no space at its ends; choose "
                     "another");
     int kept = task_graph_find(procedure->graph, new_name);
+    new_name = g_ascii_strcasecmp(new_name, BACKGROUND) == 0 ? BACKGROUND : new_name;
     *merged = g_str_equal(new_name, BACKGROUND) || (kept >= 0 && kept != gone);
     if (*merged && task_graph_size(procedure->graph) == 1)
         return fail(error, ERROR_USAGE, "'%s' is the only step of %s, so it must stay", old_name,

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "formats/csv.h"
 #include "formats/csv_scan.h"
+#include "formats/numbers.h"
 
 #include <string.h>
 
@@ -98,13 +99,20 @@ static char *tasks_path_new(const SegmentFile *file) {
     return nearest ? nearest : file_nearby_new(path, TASKS);
 }
 
-/* Three numbers, the first of them whole and from 1; EgoProceL's third column is text. */
+/* From 1, or 0 for a cell that is none. */
+static guint step_number(const char *cell) {
+    double number = 0;
+    bool whole =
+        number_parse(cell, &number) && number >= 1 && number <= G_MAXINT && number == floor(number);
+    return whole ? (guint)number : 0;
+}
+
+/* Three numbers, the first of them a step's; EgoProceL's third column is text. */
 static bool recognise(const char *path) {
-    g_autoptr(CsvFile) csv = csv_file_read_bare(path, columns, NULL);
+    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path);
     double time = 0;
-    return csv && csv_rows(csv) > 0 &&
-           g_ascii_string_to_unsigned(csv_text(csv, 0, STEP), 10, 1, G_MAXINT, NULL, NULL) &&
-           csv_seconds(csv, 0, START, &time, NULL) && csv_seconds(csv, 0, END, &time, NULL);
+    return cells->len == 3 && step_number(cells->pdata[STEP]) &&
+           seconds_parse(cells->pdata[START], &time) && seconds_parse(cells->pdata[END], &time);
 }
 
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
@@ -121,15 +129,13 @@ static bool read_file(const SegmentFile *file, Segments *segments, GError **erro
                     "for CrossTask name it TASK_VIDEO.csv and put " TASKS " beside it",
                     file->path);
     for (int i = 0; i < csv_rows(csv); i++) {
-        guint64 number = 0;
         const char *cell = csv_text(csv, i, STEP);
-        if (!g_ascii_string_to_unsigned(cell, 10, 1, task ? MAX(task->steps->len, 1) : G_MAXINT,
-                                        &number, NULL) ||
-            (task && !task->steps->len))
+        guint number = step_number(cell);
+        if (number == 0 || (task && number > task->steps->len))
             return fail(error, ERROR_INPUT,
                         "%s:%d: '%s' is not the number of a step of task %s; they count from 1",
                         file->path, csv_line(csv, i), cell, id);
-        g_autofree char *unnamed = g_strdup_printf("%s-%d", id, (int)number);
+        g_autofree char *unnamed = g_strdup_printf("%s-%u", id, number);
         Segment row = {.recording = file->name,
                        .step = task ? task->steps->pdata[number - 1] : unnamed,
                        .confidence = NAN,

@@ -2,6 +2,7 @@
 #include "formats/segments/format.h"
 
 #include "formats/csv.h"
+#include "formats/numbers.h"
 
 #include <string.h>
 
@@ -12,10 +13,10 @@ enum { START, END, STEP };
 static const CsvColumn columns[] = {{"start"}, {"end"}, {"step"}, {0}};
 
 static bool recognise(const char *path) {
-    g_autoptr(CsvFile) csv = csv_file_read_bare(path, columns, NULL);
+    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path);
     double time = 0;
-    return csv && csv_rows(csv) > 0 && csv_seconds(csv, 0, START, &time, NULL) &&
-           csv_seconds(csv, 0, END, &time, NULL);
+    return cells->len == 3 && seconds_parse(cells->pdata[START], &time) &&
+           seconds_parse(cells->pdata[END], &time);
 }
 
 /* "3 stir" and "3. stir" are stir. */

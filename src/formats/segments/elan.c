@@ -2,6 +2,7 @@
 #include "formats/segments/format.h"
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "formats/numbers.h"
 
 #include <libxml/parser.h>
@@ -273,8 +274,13 @@ static bool write_file(const SegmentFile *file, const char *recording, SegmentRu
              "    xsi:noNamespaceSchemaLocation=\"http://www.mpi.nl/tools/elan/EAFv3.0.xsd\">\n");
     append_header(out, file, recording);
     append_slots(out, rows);
-    for (int tier = 1, left = rows.count; tier == 1 || left > 0; tier++)
+    for (int tier = 1, left = rows.count; tier == 1 || left > 0; tier++) {
+        if (tier > LIMIT_STEPS)
+            return fail(error, ERROR_LIMIT,
+                        "over %d segments of '%s' overlap, and each needs a tier; write CSV",
+                        LIMIT_STEPS, recording);
         left -= append_tier(out, tier, rows, placed);
+    }
     g_string_append(out, "  <LINGUISTIC_TYPE GRAPHIC_REFERENCES=\"false\" "
                          "LINGUISTIC_TYPE_ID=\"step\" TIME_ALIGNABLE=\"true\"/>\n"
                          "</ANNOTATION_DOCUMENT>\n");

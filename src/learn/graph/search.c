@@ -10,9 +10,9 @@
 static const double SLIP = 0.003;
 /* What a fork or a loose end must add to the log likelihood: most steps feed exactly one other. */
 static const double BRANCH_COST = 2;
-/* For each recording it stays below log 2, the least that a lone edge gains, so that few
- * recordings can still show a fork. */
-static const double BRANCH_COST_EACH = 0.6;
+/* The most that it may be for each recording, so that a few recordings can still show a fork. An
+ * edge between two steps gains log 2 in each recording that has both. */
+static const double BRANCH_COST_EACH = 0.3;
 /* The search stops after looking at this many steps and edges, in about a second. */
 static const double MOST_WORK = 1e8;
 
