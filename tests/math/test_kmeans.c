@@ -1,6 +1,7 @@
 #include "math/distances.h"
 #include "math/kmeans.h"
 #include "math/linear.h"
+#include "math/subset.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -26,6 +27,26 @@ TEST(kmeans_finds_the_mean_of_each_blob) {
         const float *centre = matrix_row(centres, k);
         int blob = vector_argmax(centre, CLUSTERS);
         assert_near(vector_squared_distance(centre, means + blob * CLUSTERS, CLUSTERS), 0, 1e-8);
+        found |= 1 << blob;
+    }
+    assert_int_equal(found, (1 << CLUSTERS) - 1);
+}
+
+TEST(the_subset_holds_each_blobs_most_central_row) {
+    Random random = random_seeded(1, 0);
+    g_auto(Matrix) rows = blobs(&random), chosen = random_matrix(&random, CLUSTERS, CLUSTERS);
+    assert_ok(subset_select(chosen, rows, &error));
+    int found = 0;
+    for (int k = 0; k < CLUSTERS; k++) {
+        int blob = vector_argmax(matrix_row(chosen, k), CLUSTERS);
+        float sums[ROWS / CLUSTERS] = {0};
+        for (int i = blob; i < ROWS; i += CLUSTERS)
+            for (int j = blob; j < ROWS; j += CLUSTERS)
+                sums[i / CLUSTERS] +=
+                    vector_squared_distance(matrix_row(rows, i), matrix_row(rows, j), CLUSTERS);
+        int central = blob + CLUSTERS * strided_argmin(sums, ROWS / CLUSTERS, 1);
+        assert_memory_equal(matrix_row(chosen, k), matrix_row(rows, central),
+                            CLUSTERS * sizeof(float));
         found |= 1 << blob;
     }
     assert_int_equal(found, (1 << CLUSTERS) - 1);
@@ -79,6 +100,7 @@ TEST(distances_match_those_taken_one_at_a_time) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kmeans_finds_the_mean_of_each_blob),
+        cmocka_unit_test(the_subset_holds_each_blobs_most_central_row),
         cmocka_unit_test(centres_repeat_when_rows_run_out),
         cmocka_unit_test(memberships_go_by_inverse_squared_distance),
         cmocka_unit_test(fuzzy_centres_are_means_weighted_by_squared_membership),

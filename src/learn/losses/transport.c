@@ -26,7 +26,7 @@ static const Setting transport_settings[] = {
     {0},
 };
 
-static const float TOLERANCE = 1e-4F;   /* of the plan's marginals */
+static const float TOLERANCE = 1e-6F;   /* of the plan's marginals */
 static const float LEAST_PRIOR = 1e-9F; /* no match is ruled out */
 
 /* The priors' shares: phi for the temporal one, 1 - phi for the optimality one. */
