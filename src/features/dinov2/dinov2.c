@@ -91,13 +91,14 @@ static float covered(int cell, int cells, int patch, int patches) {
     return (float)MAX(0, to - from) / (float)patches;
 }
 
-static void pool_cell(const Dinov2Model *model, const Tokens *tokens, int cell, float *mean) {
+static void pool_cell(const Dinov2Model *model, const Tokens *tokens, int across, int down,
+                      float *mean) {
     int grid = model->options.grid, width = tokens->values.cols;
     memset(mean, 0, width * sizeof(float));
     for (int y = 0; y < model->down; y++) {
-        float tall = covered(cell / grid, grid, y, model->down);
+        float tall = covered(down, grid, y, model->down);
         for (int x = 0; tall > 0 && x < model->across; x++) {
-            float share = tall * covered(cell % grid, grid, x, model->across);
+            float share = tall * covered(across, grid, x, model->across);
             const float *token =
                 matrix_row(tokens->values, tokens->of_patch[y * model->across + x]);
             for (int c = 0; share > 0 && c < width; c++)
@@ -112,8 +113,10 @@ static void next(void *state, BackboneFrame frame, float *row) {
     size_t width = tokens->values.cols;
     int grid = stream->model->options.grid;
     memcpy(row, tokens->values.data, width * sizeof(float));
-    for (int cell = 0; cell < grid * grid; cell++)
-        pool_cell(stream->model, tokens, cell, row + (1 + cell) * width);
+    for (int down = 0; down < grid; down++)
+        for (int across = 0; across < grid; across++)
+            pool_cell(stream->model, tokens, across, down,
+                      row + (1 + down * grid + across) * width);
 }
 
 const BackboneKind *dinov2_backbone(void) {

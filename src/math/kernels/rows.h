@@ -76,10 +76,11 @@ KERNEL static inline float longer_part(const float *block, int size) {
 #pragma omp simd
     for (int l = 0; l < LANES; l++)
         squares[l] = block[l] * block[l];
-    for (const float *at = block + LANES; at < block + size; at += LANES)
+    for (const float *at = block + LANES; at < block + size; at += LANES) {
 #pragma omp simd
         for (int l = 0; l < LANES; l++)
             squares[l] += at[l] * at[l];
+    }
 #pragma omp simd
     for (int l = 0; l < WORD_BYTES; l++)
         word[l] = (squares[l] + squares[l + 8]) + (squares[l + 4] + squares[l + 12]);
@@ -183,14 +184,15 @@ KERNEL static inline void finish_lanes(const Product *product, int row, int colu
     float *out = product->out + (size_t)row * product->stride + column;
     const float *scale = product->columns.scale + column, *bias = product->columns.bias + column;
     float row_scale = product->rows.scale[row];
-    if (product->add)
+    if (product->add) {
 #pragma omp simd
         for (int l = 0; l < LANES; l++)
             out[l] += (float)sums[l] * row_scale * scale[l] + bias[l];
-    else
+        return;
+    }
 #pragma omp simd
-        for (int l = 0; l < LANES; l++)
-            out[l] = (float)sums[l] * row_scale * scale[l] + bias[l];
+    for (int l = 0; l < LANES; l++)
+        out[l] = (float)sums[l] * row_scale * scale[l] + bias[l];
 }
 
 KERNEL static inline int32_t word_at(const uint8_t *numbers, size_t index) {
