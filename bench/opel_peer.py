@@ -1,4 +1,4 @@
-"""OPEL's training in PyTorch, as docs/methods/opel.md has it, with an update's pairs in one batch."""
+"""OPEL's training (docs/methods/opel.md) in PyTorch, with an update's pairs in one batch."""
 
 import math
 from dataclasses import dataclass

@@ -6,12 +6,11 @@ POT is told the least number of iterations that will do, so it pays for no test 
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import ot
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 from timing import Bench, Row, Timer, quickest
 
@@ -22,7 +21,7 @@ TRIAL_ITERATIONS, FINALISTS = 10, 2  # a short trial leaves this many correct so
 METHODS = ("sinkhorn", "sinkhorn_stabilized", "sinkhorn_log")
 LARGEST_LOG_SIDE = 32  # beyond it, an exponential for each entry and iteration is far behind
 
-Solve = Callable[[int], Any]
+Solve = Callable[[int], ArrayLike]
 
 
 def costs_of(side: int) -> NDArray[np.float32]:
@@ -37,13 +36,13 @@ def costs_of(side: int) -> NDArray[np.float32]:
     return ot.dist(*passes).astype(np.float32)
 
 
-def astray(plan: Any) -> float:
+def astray(plan: ArrayLike) -> float:
     mass = np.asarray(plan, np.float64)
     return float(np.max([abs(mass.sum(axis) - 1 / len(mass)).sum() for axis in (0, 1)]))
 
 
 def pot_solvers(cost: NDArray[np.float32], regulariser: float) -> Iterator[tuple[str, Solve]]:
-    def solve(method: str, even: Any, costs: Any, iterations: int) -> Any:
+    def solve(method: str, even: ArrayLike, costs: ArrayLike, iterations: int) -> ArrayLike:
         return ot.sinkhorn(even, even, costs, regulariser, method, iterations, 0, warn=False)
 
     for method, kind in product(METHODS, ("float32", "float64")):

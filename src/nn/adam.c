@@ -1,5 +1,7 @@
 #include "nn/adam.h"
 
+#include "math/vectorise.h"
+
 #include <math.h>
 
 static const float EPSILON = 1e-8F;
@@ -27,8 +29,7 @@ void adam_free(Adam *adam) {
     g_free(adam);
 }
 
-void adam_step(Adam *adam, float *gradient) {
-    adam->steps++;
+ALSO_FOR_AVX2 static void move(const Adam *adam, float *gradient) {
     float beta1 = adam->beta1, beta2 = adam->beta2, decay = adam->weight_decay;
     float rate = adam->rate / (1 - powf(beta1, (float)adam->steps));
     float unbias = 1 / (1 - powf(beta2, (float)adam->steps));
@@ -42,4 +43,9 @@ void adam_step(Adam *adam, float *gradient) {
         values[i] -= rate * mean[i] / (sqrtf(unbias * square[i]) + EPSILON);
         gradient[i] = 0;
     }
+}
+
+void adam_step(Adam *adam, float *gradient) {
+    adam->steps++;
+    move(adam, gradient);
 }

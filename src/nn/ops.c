@@ -1,6 +1,7 @@
 #include "nn/ops.h"
 
 #include "math/linear.h"
+#include "math/vectorise.h"
 
 #include <math.h>
 #include <string.h>
@@ -184,20 +185,46 @@ Node *nn_rows(Tape *tape, Node *x, int first, int count) {
     return y;
 }
 
+/* A value is kept when its draw is at least least_kept. */
+typedef struct {
+    float scale;
+    uint16_t least_kept, draws[];
+} Mask;
+
+ALSO_FOR_AVX2 static void add_masked(Matrix sum, const Mask *mask, const float *values) {
+    size_t size = matrix_size(sum);
+    float scale = mask->scale;
+    int least_kept = mask->least_kept;
+#pragma omp simd
+    for (size_t i = 0; i < size; i++) {
+        /* The sign bit: from a comparison, GCC makes a branch. */
+        int kept = (int)((unsigned)(least_kept - 1 - mask->draws[i]) >> 31);
+        sum.data[i] += (float)kept * scale * values[i];
+    }
+}
+
+static void dropout_backward(const Node *y) {
+    add_masked(y->in[0]->grad, y->saved, y->grad.data);
+}
+
 Node *nn_dropout(Tape *tape, Node *x, float share, Random *random) {
     if (!x || !random || share <= 0)
         return x;
-    Node *mask = tape_input(tape, x->value.rows, x->value.cols);
-    if (!mask)
+    size_t size = matrix_size(x->value);
+    Node *y =
+        record_like(tape, x, NULL, dropout_backward, sizeof(Mask) + (size + 3) * sizeof(uint16_t));
+    if (!y)
         return NULL;
-    const float kept_or_not[] = {0, 1 / (1 - share)};
-    unsigned least_kept = (unsigned)(share * (UINT16_MAX + 1));
-    uint64_t bits = 0;
-    for (size_t i = 0; i < matrix_size(mask->value); i++) {
-        bits = i % 4 ? bits >> 16 : random_bits(random); /* one draw serves four values */
-        mask->value.data[i] = kept_or_not[(uint16_t)bits >= least_kept];
+    Mask *mask = y->saved;
+    mask->scale = 1 / (1 - share);
+    mask->least_kept = (uint16_t)(share * (UINT16_MAX + 1));
+    for (size_t i = 0; i < size; i += 4) {
+        uint64_t bits = random_bits(random); /* one draw serves four values */
+        memcpy(mask->draws + i, &bits, sizeof bits);
     }
-    return nn_multiply(tape, x, mask);
+    memset(y->value.data, 0, size * sizeof(float));
+    add_masked(y->value, mask, x->value.data);
+    return y;
 }
 
 static void normalise_rows_backward(const Node *y) {
