@@ -3,11 +3,13 @@
 Of each salads set only the first group is used, unless --all-groups is given.
 """
 
+import json
+import subprocess
 import tempfile
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -16,16 +18,16 @@ from common import SETS, DataSet, Tool, argument_parser, print_table
 
 @dataclass(frozen=True)
 class Variant:
-    flags: tuple[str, ...] = ()  # after --method opel
+    changes: tuple[str, ...] = ()  # NAME=VALUE, as for --set
     more_steps: float = 1  # times the true K
 
+    def settings(self, steps: int, seed: int) -> str:
+        fixed = {"method": "opel", "steps": round(steps * self.more_steps), "seed": seed}
+        return json.dumps(fixed | dict(change.split("=") for change in self.changes))
 
-def changed(*settings: str) -> Variant:
-    return Variant(tuple(part for setting in settings for part in ("--set", setting)))
 
-
-def segmenter(name: str) -> Variant:
-    return Variant(("--segmenter", name))
+def changed(*changes: str) -> Variant:
+    return Variant(changes)
 
 
 OPEL = Variant()
@@ -53,35 +55,33 @@ TABLES: dict[str, dict[str, Variant]] = {
         "Laplace": OPEL,
     },
     # The slides try 7, 10, 12 and 15 clusters.
-    "clusters": {
-        "5/7 K": Variant(more_steps=5 / 7),
-        "K": OPEL,
-        "10/7 K": Variant(more_steps=10 / 7),
-        "12/7 K": Variant(more_steps=12 / 7),
-        "15/7 K": Variant(more_steps=15 / 7),
-    },
+    "clusters": {f"{k}/7 K" if k != 7 else "K": Variant((), k / 7) for k in (7, 10, 12, 15)},
     "segmenter": {
-        "k-means": segmenter("kmeans"),
-        "subset selection": segmenter("subset"),
-        "one cut from c-means": changed("graphcut.start=cmeans", "graphcut.rounds=1"),
-        "graph cut": OPEL,
+        "k-means": changed("segmenter=kmeans"),
+        "subset selection": changed("segmenter=subset"),
+        "one cut, from c-means": changed("graphcut.start=cmeans", "graphcut.rounds=1"),
+        "six cuts, from the equal split": OPEL,
     },
     "pairs": {
         "at most 120": OPEL,
-        "at most 600": changed("embedding.pairs=600"),
-        "600": changed("embedding.pairs=600", "embedding.held-out=0"),
+        "at most 480": changed("embedding.pairs=480"),
+        "480": changed("embedding.pairs=480", "embedding.held-out=0"),
     },
 }
 
+Run = tuple[Variant, int]  # with its seed
 
-@cache
-def miou(tool: Tool, data: Path, group: DataSet, variant: Variant, seed: int) -> float:
-    steps = round(group.steps(data) * variant.more_steps)
-    flags = "--method", "opel", "--steps", steps, "--seed", seed, *variant.flags
+
+def mious(tool: Tool, data: Path, runs: list[Run], group: DataSet) -> dict[Run, float]:
+    """The recordings are read and reduced once, and every run starts from that."""
+    steps = group.steps(data)
     with tempfile.TemporaryDirectory() as scratch:
         procedure = Path(scratch) / "procedure"
-        tool.run("learn", *group.inputs(data), "-o", procedure, *flags)
-        return tool.score(procedure / "segments.csv", group.labels(data)).miou
+        tool.run("learn", *group.inputs(data), "-o", procedure, "--method", "equal", "--steps", 2)
+        command = [str(tool.path.parent / "bench_relearn"), str(procedure), str(group.labels(data))]
+        command += [variant.settings(steps, seed) for variant, seed in runs]
+        printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    return dict(zip(runs, json.loads(printed), strict=True))
 
 
 def main() -> None:
@@ -92,25 +92,27 @@ def main() -> None:
     options = parser.parse_args()
     for table in set(options.tables) - set(TABLES):
         parser.error(f"'{table}' is not one of {', '.join(TABLES)}")
-    tool = Tool(options.cli, threads=1)  # the threads run sets side by side
+    tables, seeds = options.tables or TABLES, range(options.seeds)
+    sets = [groups if options.all_groups else groups[:1] for groups in SETS.values()]
+    variants = {variant for table in tables for variant in TABLES[table].values()}
+    run_all = partial(mious, Tool(options.cli, 1), options.data, list(product(variants, seeds)))
+    every_group = [group for groups in sets for group in groups]
+    with ThreadPoolExecutor(options.threads) as pool:
+        found = dict(zip(every_group, pool.map(run_all, every_group), strict=True))
 
-    def by_seed(groups: list[DataSet], variant: Variant) -> list[float]:
-        used = groups if options.all_groups else groups[:1]
-        return [
-            fmean(miou(tool, options.data, group, variant, seed) for group in used)
-            for seed in range(options.seeds)
+    def cells(variant: Variant) -> list[str]:
+        by_seed = [
+            [fmean(found[group][variant, seed] for group in groups) for groups in sets]
+            for seed in seeds
         ]
+        means = [fmean(scores) for scores in by_seed]
+        spread = f" ± {stdev(means):.1f}" if len(means) > 1 else ""
+        by_set = [f"{fmean(scores):.1f}" for scores in zip(*by_seed, strict=True)]
+        return [*by_set, f"{fmean(means):.1f}{spread}"]
 
-    def rows(variants: dict[str, Variant]) -> Iterator[list[str]]:
-        for name, variant in variants.items():
-            with ThreadPoolExecutor(options.threads) as pool:
-                sets = list(pool.map(by_seed, SETS.values(), [variant] * len(SETS)))
-            means = [fmean(seed) for seed in zip(*sets, strict=True)]
-            spread = f" ± {stdev(means):.1f}" if len(means) > 1 else ""
-            yield [name, *(f"{fmean(seeds):.1f}" for seeds in sets), f"{fmean(means):.1f}{spread}"]
-
-    for table in options.tables or TABLES:
-        print_table([table, *SETS, "mean"], rows(TABLES[table]))
+    for table in tables:
+        rows = ([name, *cells(variant)] for name, variant in TABLES[table].items())
+        print_table([table, *SETS, "mean"], rows)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import torch
+
 from common import ROOT
 from opel_peer import CLIP, PAIRS, Loss, Options, Trainer
 from timing import Bench, Row, Timer, quickest

@@ -12,6 +12,7 @@ import ot
 import torch
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
+
 from timing import Bench, Row, Timer, quickest
 
 REPEATS = {32: 8, 256: 4, 1024: 1}  # by side
