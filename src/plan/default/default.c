@@ -137,6 +137,7 @@ static bool load_customs(DefaultModel *model, int family, const Tensors *tensors
 static bool load_side(DefaultModel *model, Side side, const Tensors *tensors, GError **error) {
     const Demonstrations *shown = model->families.shown;
     Recogniser *recogniser = &model->recognisers[side];
+    recogniser->side = side;
     return tensors_need(tensors, side_tensor(side, "roles").text, model->families.role_count,
                         shown->width + 1, &recogniser->model, error) &&
            tensors_need(tensors, side_tensor(side, "sharpness").text, 1, VIEWS,

@@ -8,7 +8,7 @@
 
 /* What is learned from each action: its glimpse's mean, single rows of the glimpse, rows from all
  * over the action, and rows of the pause that a start would be before, or a goal after. */
-enum { GLIMPSE_STILLS = 3, INNER_STILLS = 4, PAUSE_STILLS = 2 };
+enum { GLIMPSE_STILLS = 5, INNER_STILLS = 4, PAUSE_STILLS = 2 };
 enum { MOST_PER_ACTION = 1 + GLIMPSE_STILLS + INNER_STILLS + PAUSE_STILLS };
 enum { MOST_SAMPLES = 30000 }; /* past this, each action gives a few of them in turn */
 enum { FOLDS = 3, ALL_FOLDS = -1, ENOUGH_HELD_OUT = 1000 };
@@ -43,6 +43,17 @@ static void samples_clear(Samples *samples) {
     g_free(samples->weights);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
+
+/* The mean of the rows, each counting more than the last on the way into the action. Those at its
+ * edge still show the action beside it. */
+static void pool(Glimpse glimpse, Side side, float *mean) {
+    Matrix rows = glimpse.rows;
+    float total = (float)rows.rows * (float)(rows.rows + 1) / 2;
+    memset(mean, 0, rows.cols * sizeof(float));
+    for (int i = 0; i < rows.rows; i++)
+        vector_add_scaled(mean, (float)(side == OPENING ? i + 1 : rows.rows - i) / total,
+                          matrix_row(rows, i), rows.cols);
+}
 
 static Glimpse still_at(const Action *action, double time) {
     return glimpse_still((Glimpse){action->source->features}, recording_row(action->source, time));
@@ -89,7 +100,8 @@ static bool gather(Samples *samples, GError **error) {
         int count = views_of(shown, i, samples->side, glimpses), taken = MIN(count, each);
         for (int j = 0; j < taken; j++) {
             int at = samples->count++;
-            glimpse_mean(glimpses[(i + j * count / taken) % count], matrix_row(samples->rows, at));
+            pool(glimpses[(i + j * count / taken) % count], samples->side,
+                 matrix_row(samples->rows, at));
             samples->roles[at] = samples->families->role_of[i];
             samples->folds[at] = shown->actions[i].recording % FOLDS;
             samples->weights[at] = 1 / (float)taken;
@@ -124,9 +136,9 @@ static bool fit_without(const Samples *samples, int fold, double penalty, Matrix
     return true;
 }
 
-static void score_glimpse(Matrix model, Glimpse glimpse, float *scores) {
+static void score_glimpse(Matrix model, Side side, Glimpse glimpse, float *scores) {
     g_autofree float *mean = g_new(float, glimpse.rows.cols);
-    glimpse_mean(glimpse, mean);
+    pool(glimpse, side, mean);
     logistic_scores(model, mean, scores);
 }
 
@@ -157,7 +169,8 @@ static void try_action(Trial *trial, const Samples *samples, Matrix model, int i
     int role = trial->roles[trial->count] = samples->families->role_of[index];
     for (int view = 0; view < VIEWS; view++) {
         float *scores = matrix_row(trial->scores[view], trial->count);
-        score_glimpse(model, view == CLIP ? clip : glimpse_still(clip, clip.rows.rows / 2), scores);
+        score_glimpse(model, samples->side,
+                      view == CLIP ? clip : glimpse_still(clip, clip.rows.rows / 2), scores);
         trial->right += vector_argmax(scores, model.rows) == role;
     }
     trial->count++;
@@ -218,6 +231,7 @@ static float best_sharpness(const Trial *trial, const Families *families, int vi
 bool recogniser_fit(Recogniser *recogniser, const Families *families, Side side, GArray *trace,
                     Job *job, GError **error) {
     g_auto(Samples) samples = {families, side, job};
+    recogniser->side = side;
     if (!gather(&samples, error) || !matrix_alloc(&recogniser->sharpness, 1, VIEWS, error))
         return false;
     double penalty = FIRST_PENALTY * families->shown->count / families->role_count *
@@ -240,7 +254,7 @@ bool recogniser_fit(Recogniser *recogniser, const Families *families, Side side,
 
 void recogniser_apply(Recogniser recogniser, const Families *families, Glimpse glimpse,
                       float *ratios) {
-    score_glimpse(recogniser.model, glimpse, ratios);
+    score_glimpse(recogniser.model, recogniser.side, glimpse, ratios);
     to_chances(families, recogniser.sharpness.data[glimpse.rows.rows > 1 ? CLIP : STILL], ratios);
     for (int role = 0; role < families->role_count; role++)
         ratios[role] = fmaxf(ratios[role] / role_share(families, role), LEAST_RATIO);

@@ -7,6 +7,7 @@
 enum { STILL, CLIP, VIEWS }; /* a glimpse of one row, and one of several */
 
 typedef struct {
+    Side side;
     Matrix model;     /* roles x (width + 1) */
     Matrix sharpness; /* what its scores are multiplied by, for each view */
 } Recogniser;

@@ -10,7 +10,7 @@ G_STATIC_ASSERT((int)BEAM_WIDTH >= (int)LIMIT_PLANS);
  * over. */
 static const double NEGLIGIBLE = 1e-5;
 /* The habits count as this many sightings of a plan, against the times that it was seen. */
-static const double HABIT_STRENGTH = 10;
+static const double HABIT_STRENGTH = 5;
 /* A named step leaves this to the other roles, so that two steps of different families still get
  * a plan. */
 static const float OTHER_STEP = 1e-15F;
