@@ -110,7 +110,7 @@ TEST(labels_as_people_save_them_read_like_a_clean_file) {
         "My labels,,,\n\nStep,END,Start "
         "(s),Recording\npour,72.25,0.5,a\n,,,\nBackground,90,80,a\nstir,2,1,b",
         HEADER "a,0:00.5,01:12.25,pour\na,1:20,0:01:30,background\nb,00:01,00:02,stir\n",
-        HEADER "a.mp4,80,90,background\nb.MOV,1,2,stir\na,0.5,72.25,pour\n",
+        HEADER "a.mp4,80,90,\" background \"\nb.MOV,1,2,stir\na,0.5,72.25,pour\n",
         "video\tfrom\tto\tlabel\tnotes\nclips\\a.mp4\t0.5\t72.25\tpour\tlate\nclips\\a."
         "mp4\t80\t90\tbackground\nB\t1\t2\tstir\n",
     };
@@ -133,6 +133,9 @@ TEST(a_bad_row_is_named_with_its_line_and_cause) {
     assert_unread("bad.json",
                   "{\"segments\": [{\"recording\": \"a\", \"start\": 0, \"step\": \"x\"}]}",
                   "number 1 has no usable \"end\"");
+    assert_unread("bad.csv", "n/a,1,1 pour\n", "bad.csv:1: the start 'n/a'");
+    assert_unread("bad.json", "[{\"video\": \"a\", \"fps\": \"n/a\", \"x\": [{\"ranges\": []}]}]",
+                  "is no frame rate");
     assert_unread("bad.vtt", "WEBVTT\n\n00:01.000 -> 00:02.000\npour\n",
                   "bad.vtt:3: this text belongs to no cue");
     assert_unread("bad.vtt", "WEBVTT\n\n00:01.000 --> end\npour\n",
@@ -228,10 +231,10 @@ TEST(label_studio_frames_start_at_one_and_include_the_end) {
     assert_string_equal(read_with(full, (SegmentFileOptions){.rate = 25}),
                         "take.mp4 0 1 pour; take.mp4 1 1.04 stir");
     assert_fails(segments_read(full, NO_OPTIONS, &error), "--rate");
-    assert_string_equal(
-        read_text("min.json", "[{\"video\": \"/data/local-files/?d=v/a%20b.mp4\", \"fps\": 10, "
-                              "\"id\": 1, \"any\": [" REGION(11, 30, "pour") "]}]"),
-        "a b.mp4 1 3 pour");
+    assert_string_equal(read_text("min.json",
+                                  "[{\"video\": \"/data/local-files/?d=v/a%20b.mp4\", \"fps\": 10, "
+                                  "\"id\": 1, \"any\": [" REGION(11, 30, "pour") "]}]"),
+                        "a b.mp4 1 3 pour");
 
     g_autoptr(Segments) segments = segments_from("take 0 1 a<b; take 1 1.04 stir");
     assert_ok(segments_write(segments, scratch("tasks.json"),

@@ -15,8 +15,8 @@ static const CsvColumn columns[] = {{"start"}, {"end"}, {"step"}, {0}};
 static bool recognise(const char *path) {
     g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path);
     double time = 0;
-    return cells->len == 3 && seconds_parse(cells->pdata[START], &time) &&
-           seconds_parse(cells->pdata[END], &time);
+    return cells->len == 3 &&
+           (seconds_parse(cells->pdata[START], &time) || seconds_parse(cells->pdata[END], &time));
 }
 
 /* "3 stir" and "3. stir" are stir. */
@@ -25,7 +25,8 @@ static const char *without_number(const char *step) {
     if (rest == step)
         return step;
     rest += *rest == '.';
-    return *rest == ' ' && rest[1] ? rest + 1 : step;
+    bool spaced = g_unichar_isspace(g_utf8_get_char(rest));
+    return spaced && *g_utf8_next_char(rest) ? g_utf8_next_char(rest) : step;
 }
 
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {

@@ -85,8 +85,8 @@ static bool check_row(Segment row, GError **error) {
 }
 
 bool segment_file_add(const SegmentFile *file, Segments *segments, Segment row, GError **error) {
-    if (g_ascii_strcasecmp(row.step, BACKGROUND) == 0)
-        row.step = BACKGROUND;
+    g_autofree char *step = g_strstrip(g_strdup(row.step));
+    row.step = g_ascii_strcasecmp(step, BACKGROUND) == 0 ? BACKGROUND : step;
     if (check_row(row, error) && segments_add(segments, row, error))
         return true;
     if (row.line)

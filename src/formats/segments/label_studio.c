@@ -41,12 +41,22 @@ static char *video_name_new(const SegmentFile *file, const char *url) {
     return g_strdup(segment_file_recording(file, plain) ? plain : last);
 }
 
+/* A member's number, also where it is written as text; NAN when there is none. */
+static double number_of(const json_t *object, const char *key) {
+    double number = json_get_number(object, key);
+    const char *text = json_get_text(object, key);
+    return !text || number_parse(text, &number) ? number : NAN;
+}
+
 static bool task_rate(const SegmentFile *file, const json_t *data, const char *name, double *rate,
                       GError **error) {
-    *rate = json_get_number(data, "fps");
-    const char *text = json_get_text(data, "fps");
-    if ((text ? number_parse(text, rate) : true) && *rate > 0)
-        return true;
+    if (json_object_get(data, "fps")) {
+        *rate = number_of(data, "fps");
+        return (*rate > 0 && isfinite(*rate)) ||
+               fail(error, ERROR_INPUT,
+                    "%s: the \"fps\" of '%s' is no frame rate; correct or remove it", file->path,
+                    name);
+    }
     *rate = segment_file_rate(file, segment_file_recording(file, name));
     if (*rate > 0 && file->options.rate <= 0 && file->options.job)
         job_warn(file->options.job,
@@ -72,8 +82,8 @@ static bool read_region(const Task *task, const json_t *value, double confidence
     const json_t *ranges = json_object_get(value, "ranges"),
                  *labels = json_object_get(value, "timelinelabels");
     for (size_t i = 0; i < json_array_size(ranges); i++) {
-        double first = json_get_number(json_array_get(ranges, i), "start");
-        double last = json_get_number(json_array_get(ranges, i), "end");
+        double first = number_of(json_array_get(ranges, i), "start");
+        double last = number_of(json_array_get(ranges, i), "end");
         if (!(first >= 0 && last >= first))
             return fail(error, ERROR_INPUT,
                         "%s: a range of '%s' goes from frame %g to %g; write it like {\"start\": "
