@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import torch
+
 from mgail_peer import Trainer
 from timing import Bench, Row, quickest
 

@@ -10,13 +10,17 @@
 #include <string.h>
 
 enum { KERNEL = 4 };
+/* A batch is always split this many ways, so that its sums do not depend on the threads. */
+enum { SHARES = 4 };
 static const float LEAK = 0.2F;
 
-/* What a layer needs to work on one image at a time, which then stays in the cache. */
+/* What a layer needs to work on one image at a time, which then stays in the cache.
+ * A node keeps a frame and a slope for each share, one below the other. */
 typedef struct {
     Convolution layer;
     int pixels;   /* of the small image, which has one for each patch */
     Matrix frame; /* the large image, with a border of one pixel and a spare line */
+    Matrix slope; /* the gradient of the weights */
     /* Offsets. For each patch: of its corner in the frame, and of its pixel in the small image. */
     int *corners, *places;
     int *taps;        /* of each value of a patch, from its corner */
@@ -38,7 +42,8 @@ static Workspace workspace_of(Tape *tape, const Convolution *layer) {
     int half = layer->side / 2, large = layer->large_channels, small = layer->small_channels;
     int line = KERNEL * large;
     Workspace work = {*layer, half * half};
-    work.frame = tape_matrix(tape, layer->side + 3, (layer->side + 2) * large);
+    work.frame = tape_matrix(tape, SHARES * (layer->side + 3), (layer->side + 2) * large);
+    work.slope = tape_matrix(tape, SHARES * layer->weight.rows, small);
     work.turned = tape_matrix(tape, KERNEL * small,
                               (line + SCATTERED_COLS - 1) / SCATTERED_COLS * SCATTERED_COLS);
     work.turned_rows = multiples_of(tape, work.turned.cols, small);
@@ -85,7 +90,8 @@ static void shrink(const Workspace *work, Matrix weight, float *small) {
 }
 
 /* slope += the framed image's patches, transposed, * small */
-static void correlate(const Workspace *work, float *small, Matrix slope) {
+static void correlate(const Workspace *work, float *small) {
+    Matrix slope = work->slope;
     scattered_product_add(&(ScatteredProduct){
         slope.rows, work->pixels, slope.cols, .out = {slope.data, work->weight_rows},
         .a = {work->frame.data, work->taps}, .a_columns = work->corners,
@@ -145,50 +151,80 @@ static void bias_backward(const Node *y) {
         bias.data[j % bias.cols] += y->grad.data[j];
 }
 
-static void convolution_backward(const Node *y) {
-    const Workspace *work = y->saved;
-    const Node *x = y->in[0], *weight = y->in[1];
-    turn_weights(work, weight->value);
-    for (int i = 0; i < y->grad.rows; i++) {
-        if (x->grad.data)
-            enlarge(work, matrix_row(y->grad, i), matrix_row(x->grad, i));
-        if (weight->grad.data) {
-            put_in_frame(work, matrix_row(x->value, i));
-            correlate(work, matrix_row(y->grad, i), weight->grad);
-        }
+typedef void (*ImagePass)(const Workspace *work, const Node *y, int image);
+
+static Matrix share_of(Matrix all, int share) {
+    return matrix_rows(all, share * (all.rows / SHARES), all.rows / SHARES);
+}
+
+static void pass_over_images(const Node *y, ImagePass pass) {
+    const Workspace *all = y->saved;
+#pragma omp parallel for num_threads(CLAMP(all->layer.threads, 1, SHARES))
+    for (int share = 0; share < SHARES; share++) {
+        Workspace work = *all;
+        work.frame = share_of(all->frame, share);
+        work.slope = share_of(all->slope, share);
+        for (int i = share * y->value.rows / SHARES; i < (share + 1) * y->value.rows / SHARES; i++)
+            pass(&work, y, i);
     }
+}
+
+static void pass_backward(const Node *y, ImagePass pass) {
+    Matrix slopes = ((const Workspace *)y->saved)->slope, grad = y->in[1]->grad;
+    clear(slopes);
+    pass_over_images(y, pass);
+    for (int share = 0; grad.data && share < SHARES; share++)
+        vector_add_scaled(grad.data, 1, share_of(slopes, share).data, (int)matrix_size(grad));
     bias_backward(y);
+}
+
+static void convolve(const Workspace *work, const Node *y, int image) {
+    put_in_frame(work, matrix_row(y->in[0]->value, image));
+    shrink(work, y->in[1]->value, matrix_row(y->value, image));
+}
+
+static void convolve_backward(const Workspace *work, const Node *y, int image) {
+    const Node *x = y->in[0];
+    if (x->grad.data)
+        enlarge(work, matrix_row(y->grad, image), matrix_row(x->grad, image));
+    put_in_frame(work, matrix_row(x->value, image));
+    correlate(work, matrix_row(y->grad, image));
+}
+
+static void convolution_backward(const Node *y) {
+    turn_weights(y->saved, y->in[1]->value);
+    pass_backward(y, convolve_backward);
 }
 
 Node *convolution_apply(Tape *tape, const Convolution *layer, Node *large) {
     Node *y = record_biased(tape, layer, large, layer->side / 2, convolution_backward);
-    for (int i = 0; y && i < y->value.rows; i++) {
-        put_in_frame(y->saved, matrix_row(large->value, i));
-        shrink(y->saved, y->in[1]->value, matrix_row(y->value, i));
-    }
+    if (y)
+        pass_over_images(y, convolve);
     return y;
 }
 
+static void spread(const Workspace *work, const Node *y, int image) {
+    enlarge(work, matrix_row(y->in[0]->value, image), matrix_row(y->value, image));
+}
+
+static void spread_backward(const Workspace *work, const Node *y, int image) {
+    const Node *x = y->in[0];
+    put_in_frame(work, matrix_row(y->grad, image));
+    if (x->grad.data)
+        shrink(work, y->in[1]->value, matrix_row(x->grad, image));
+    correlate(work, matrix_row(x->value, image));
+}
+
 static void transposed_backward(const Node *y) {
-    const Workspace *work = y->saved;
-    const Node *x = y->in[0], *weight = y->in[1];
-    for (int i = 0; i < y->grad.rows; i++) {
-        put_in_frame(work, matrix_row(y->grad, i));
-        if (x->grad.data)
-            shrink(work, weight->value, matrix_row(x->grad, i));
-        if (weight->grad.data)
-            correlate(work, matrix_row(x->value, i), weight->grad);
-    }
-    bias_backward(y);
+    pass_backward(y, spread_backward);
 }
 
 Node *transposed_convolution_apply(Tape *tape, const Convolution *layer, Node *small) {
     Node *y = record_biased(tape, layer, small, layer->side, transposed_backward);
-    if (!y)
-        return NULL;
-    turn_weights(y->saved, y->in[1]->value);
-    for (int i = 0; i < y->value.rows; i++)
-        enlarge(y->saved, matrix_row(small->value, i), matrix_row(y->value, i));
+    if (y) {
+        turn_weights(y->saved, y->in[1]->value);
+        pass_over_images(y, spread);
+    }
     return y;
 }
 

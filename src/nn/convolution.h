@@ -8,6 +8,7 @@
  * whose channels are a multiple of 8. */
 typedef struct {
     int side, large_channels, small_channels;
+    int threads;      /* that may work on a batch; one until changed */
     Parameter weight; /* (kernel row, kernel column, large channel) x small channel */
     Parameter bias;   /* one for each channel of the result */
 } Convolution;

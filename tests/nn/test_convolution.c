@@ -1,7 +1,8 @@
+#include "nn/choice.h"
 #include "nn/convolution.h"
 #include "support/gradients.h"
 
-enum { IMAGES = 2, KERNEL = 4 };
+enum { IMAGES = 5, KERNEL = 4 };
 
 typedef struct {
     int side, large, small;
@@ -88,10 +89,26 @@ TEST(gradients_match_finite_differences) {
     }
 }
 
+TEST(threads_change_no_bit_of_the_gradient) {
+    for (int transposed = 0; transposed < 2; transposed++) {
+        Case c = case_new(SHAPES[2], transposed);
+        g_autoptr(Tape) alone = tape_new(c.parameters);
+        g_autoptr(Tape) shared = tape_new(c.parameters);
+        for (c.layer.threads = 1; c.layer.threads <= 3; c.layer.threads += 2) {
+            Tape *tape = c.layer.threads == 1 ? alone : shared;
+            assert_ok(tape_backward(tape, nn_entropy(tape, record_layer(tape, &c)), &error));
+        }
+        assert_memory_equal(tape_gradient(alone), tape_gradient(shared),
+                            c.parameters->size * sizeof(float));
+        parameters_free(c.parameters);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_directions_match_the_plain_sums),
         cmocka_unit_test(gradients_match_finite_differences),
+        cmocka_unit_test(threads_change_no_bit_of_the_gradient),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,11 @@ Dcgan dcgan_declare(Parameters *parameters) {
     return dcgan;
 }
 
+void dcgan_use_threads(Dcgan *dcgan, int threads) {
+    for (int i = 0; i < DCGAN_LAYERS; i++)
+        dcgan->down[i].threads = dcgan->up[i].threads = threads;
+}
+
 Node *dcgan_encode(Tape *tape, const Dcgan *dcgan, Node *pictures) {
     Node *x = pictures;
     for (int i = 0; i < DCGAN_LAYERS; i++)

@@ -10,6 +10,7 @@ typedef struct {
 } Dcgan;
 
 Dcgan dcgan_declare(Parameters *parameters);
+void dcgan_use_threads(Dcgan *dcgan, int threads);
 /* Rows of GLIMPSE_PIXELS to rows of DCGAN_CODE, and back. */
 Node *dcgan_encode(Tape *tape, const Dcgan *dcgan, Node *pictures);
 Node *dcgan_decode(Tape *tape, const Dcgan *dcgan, Node *codes);

@@ -245,6 +245,7 @@ bool mgail_train(const NetworkKind *kind, const PlannerProblem *problem, Tensors
     trainer.mgail = network_new(kind, problem, tensors, error);
     if (!trainer.mgail || !reduce_states(problem->shown, &trainer.states, error))
         return false;
+    dcgan_use_threads(&trainer.mgail->vae.dcgan, problem->job->threads);
 
     int updates =
         updates_wanted(problem, "mgail.updates", pixels ? PIXEL_UPDATES : FEATURE_UPDATES);
