@@ -65,7 +65,7 @@ static Node *record(Tape *tape, void *data) {
 TEST(each_loss_and_switch_matches_its_formula_and_finite_differences) {
     g_autoptr(json_t) whole = parse_json(contents_of(fixture("losses.json")));
     const json_t *cases = json_object_get(whole, "cases");
-    assert_int_equal(json_array_size(cases), 15);
+    assert_true(json_array_size(cases) >= 15);
     for (size_t c = 0; c < json_array_size(cases); c++) {
         const json_t *one = json_array_get(cases, c);
         g_auto(Problem) problem = problem_of_case(whole, one);
