@@ -1,5 +1,6 @@
 """DINOv2 in `transformers` and ONNX Runtime, and the two clips on which the backbone is timed."""
 
+import logging
 import subprocess
 import warnings
 from collections.abc import Iterator
@@ -89,6 +90,7 @@ def onnx_session(bench: Bench, batch: int, int8: bool) -> onnxruntime.InferenceS
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             example = (torch.zeros(batch, 3, SIDE, SIDE),)
             torch.onnx.export(pooled_model(), example, floats, input_names=["x"], dynamo=False)
+        logging.getLogger().setLevel(logging.ERROR)  # keeps its advice out of our table
         quantize_dynamic(floats, bytes_, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = bench.threads
