@@ -87,6 +87,12 @@ static json_t *answer_new(Planning *planning, Call *call, Question *question, GE
     if (!found)
         return NULL;
     const Plan *plans = (const Plan *)found->data;
+    const Trained *trained = planning->trained;
+    int first = plans->steps[0], last = plans->steps[plans->horizon - 1];
+    if (!demonstrations_lead(&trained->corpus.shown, first, last))
+        planning_warn(call, warnings, "no recording goes from '%s' to '%s', so the plan is a guess",
+                      task_graph_step(trained->steps, first)->name,
+                      task_graph_step(trained->steps, last)->name);
     double least =
         settings_given(call->settings, "top") ? 0 : LEAST_ALTERNATIVE * plans->probability;
     json_t *list = json_array();

@@ -30,7 +30,7 @@ void planning_clear(Planning *planning) {
     reader_clear(&planning->reader);
 }
 
-G_GNUC_PRINTF(3, 4) static void warn(Call *call, json_t *warnings, const char *format, ...) {
+void planning_warn(Call *call, json_t *warnings, const char *format, ...) {
     va_list values;
     va_start(values, format);
     g_autofree char *message = g_strdup_vprintf(format, values);
@@ -53,14 +53,16 @@ bool planning_observe(Planning *planning, Call *call, const char *text, Sight *s
         !familiar_judge(planning->trained->tensors, sight->glimpse, &strange, error))
         return false;
     if (strange)
-        warn(call, warnings,
-             "%s looks like nothing that the planner has seen, so the answer is a guess", text);
+        planning_warn(call, warnings,
+                      "%s looks like nothing that the planner has seen, so the answer is a guess",
+                      text);
     if (isnan(seen.time) && recording->features.rows > TOO_MANY_SPANS &&
         seconds > TOO_MANY_SPANS * span)
-        warn(call, warnings,
-             "%s lasts %.1f s and is taken whole, though an observation is about %.1f s; name a "
-             "moment of it as RECORDING@SECONDS",
-             text, seconds, span);
+        planning_warn(
+            call, warnings,
+            "%s lasts %.1f s and is taken whole, though an observation is about %.1f s; name a "
+            "moment of it as RECORDING@SECONDS",
+            text, seconds, span);
     return true;
 }
 

@@ -20,6 +20,17 @@ int demonstrations_longest(const Demonstrations *shown) {
     return longest;
 }
 
+bool demonstrations_lead(const Demonstrations *shown, int first, int last) {
+    bool begun = false;
+    for (const Action *action = shown->actions; action < shown->actions + shown->count; action++) {
+        begun |= action->step == first;
+        if (begun && action->step == last)
+            return true;
+        begun &= action->remaining > 1;
+    }
+    return false;
+}
+
 bool demonstrations_pairs(const Demonstrations *shown, int reach, Matrix *counts, GError **error) {
     if (!matrix_alloc(counts, shown->steps, shown->steps, error))
         return false;

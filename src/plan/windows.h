@@ -39,6 +39,9 @@ GArray *windows_new(const Demonstrations *shown, int shortest, int longest);
 /* The most actions that one recording has. */
 int demonstrations_longest(const Demonstrations *shown);
 
+/* Whether any recording does step `first` and, from there on, step `last`. */
+bool demonstrations_lead(const Demonstrations *shown, int first, int last);
+
 /* Both allocate steps x steps. The first counts how often the column's step comes within `reach`
  * actions after the row's, each time by 1 / lag. The second is the chance that it comes next. */
 bool demonstrations_pairs(const Demonstrations *shown, int reach, Matrix *counts, GError **error);

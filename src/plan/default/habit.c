@@ -18,8 +18,10 @@ enum { RETURN, RETURN_LAGS = 4, THIRD_IN_A_ROW = RETURN_LAGS, SAME_SEQUEL, SHARE
 
 /* A plan starts anywhere, so each action is predicted from histories of several lengths. */
 static const int HISTORY_LENGTHS[] = {1, 2, 3, 4, 8, LIMIT_HORIZON};
-static const float EXAMPLE_WEIGHT = 0.5F;
-static const double PENALTY = 1;
+/* A family of few actions may divide its penalty, up to twice, while that predicts its held-out
+ * recordings better: a few that all keep one order should leave little to other orders. */
+static const double FIRST_PENALTY = 2, PENALTY_STEP = 4;
+enum { PENALTIES = 3, FEW_ACTIONS = 300, FOLDS = 3, NO_FOLD = -1 };
 enum { MOST_ITERATIONS = 60 };
 
 typedef struct {
@@ -95,6 +97,8 @@ void habit_next(Habit habit, const int *history, int length, float *chances) {
 typedef struct {
     int roles;
     GArray *text;
+    double penalty;
+    int fold; /* the recordings whose number leaves this remainder are held out */
 } Lesson;
 
 /* Adds the example's slopes to the gradient, and returns its cross-entropy. */
@@ -113,25 +117,59 @@ static double learn_example(Habit habit, const int *next, int length, float *gra
     return loss;
 }
 
-static double mean_loss(void *data, const float *weights, float *gradient) {
-    const Lesson *lesson = data;
+/* The summed cross-entropy of the held-out recordings, or of the others. */
+static double read_text(const Lesson *lesson, bool held_out, const float *weights,
+                        float *gradient) {
     const int *text = (const int *)lesson->text->data;
-    int size = habit_size(lesson->roles), examples = 0;
-    double penalty = PENALTY / EXAMPLE_WEIGHT;
-    double loss = penalty * vector_dot(weights, weights, size) / 2;
-    for (int i = 0; i < size; i++)
-        gradient[i] = (float)penalty * weights[i];
-    for (int i = 0, known = 0; i < (int)lesson->text->len; i++) {
-        for (int h = 0, length = 0; h < (int)G_N_ELEMENTS(HISTORY_LENGTHS) && length < known; h++) {
-            length = MIN(known, HISTORY_LENGTHS[h]);
+    double loss = 0;
+    for (int i = 0, known = 0, recording = 0; i < (int)lesson->text->len; i++) {
+        int most = (recording % FOLDS == lesson->fold) == held_out ? known : 0;
+        for (int h = 0, length = 0; h < (int)G_N_ELEMENTS(HISTORY_LENGTHS) && length < most; h++) {
+            length = MIN(most, HISTORY_LENGTHS[h]);
             loss += learn_example((Habit){lesson->roles, weights}, text + i, length, gradient);
-            examples++;
         }
         known = text[i] == lesson->roles ? 0 : known + 1;
+        recording += known == 0;
     }
+    return loss;
+}
+
+static double mean_loss(void *data, const float *weights, float *gradient) {
+    const Lesson *lesson = data;
+    int size = habit_size(lesson->roles);
+    double examples = (double)lesson->text->len * G_N_ELEMENTS(HISTORY_LENGTHS);
+    for (int i = 0; i < size; i++)
+        gradient[i] = (float)lesson->penalty * weights[i];
+    double loss = read_text(lesson, false, weights, gradient) +
+                  lesson->penalty * vector_dot(weights, weights, size) / 2;
     for (int i = 0; i < size; i++)
         gradient[i] /= (float)examples;
     return loss / examples;
+}
+
+static bool study(Lesson *lesson, float *weights, GArray *trace, Job *job, GError **error) {
+    Objective objective = {habit_size(lesson->roles), mean_loss, lesson, trace};
+    return lbfgs_minimise(objective, weights, MOST_ITERATIONS, job, error);
+}
+
+static bool choose_penalty(Lesson *lesson, Job *job, GError **error) {
+    g_auto(Matrix) room = {0}; /* the weights, and a gradient that is not needed */
+    Lesson trial = *lesson;
+    double least = INFINITY;
+    for (int i = 0; i < PENALTIES; i++, trial.penalty /= PENALTY_STEP) {
+        double loss = 0;
+        for (trial.fold = 0; trial.fold < FOLDS; trial.fold++) {
+            if (!matrix_alloc(&room, 2, habit_size(trial.roles), error) ||
+                !study(&trial, room.data, NULL, job, error))
+                return false;
+            loss += read_text(&trial, true, room.data, matrix_row(room, 1));
+        }
+        if (loss >= least)
+            break;
+        least = loss;
+        lesson->penalty = trial.penalty;
+    }
+    return true;
 }
 
 bool habit_fit(const Families *families, int family, Direction direction, float *weights,
@@ -150,7 +188,7 @@ bool habit_fit(const Families *families, int family, Direction direction, float 
         }
         g_array_append_val(text, own.roles);
     }
-    Lesson lesson = {own.roles, text};
-    Objective objective = {habit_size(own.roles), mean_loss, &lesson, trace};
-    return lbfgs_minimise(objective, weights, MOST_ITERATIONS, job, error);
+    Lesson lesson = {own.roles, text, FIRST_PENALTY, NO_FOLD};
+    return (text->len > FEW_ACTIONS || choose_penalty(&lesson, job, error)) &&
+           study(&lesson, weights, trace, job, error);
 }

@@ -1,6 +1,7 @@
 /* A plan's weight is how often the recordings are expected to hold it, times what the two
  * observations say for it. Each family and horizon is searched by a beam, which looks ahead along
  * the family's first-order chain. */
+#include "math/linear.h"
 #include "plan/default/hints.h"
 #include "plan/default/model.h"
 
@@ -22,11 +23,14 @@ typedef struct {
     Matrix ratios, factors; /* a row for each side */
     GArray *found;          /* of Plan, with weights for probabilities */
     double total;           /* of all plans' weights, found or not */
+    Matrix ends;            /* steps x steps: that total by first and last step, over `promise` */
+    double promise;         /* of the best family and horizon */
 } Search;
 
 static void search_clear(Search *search) {
     matrix_clear(&search->ratios);
     matrix_clear(&search->factors);
+    matrix_clear(&search->ends);
     g_clear_pointer(&search->found, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
@@ -181,12 +185,28 @@ static void finish(const Lookout *lookout, const Beginning *whole, int horizon) 
     g_array_append_val(lookout->search->found, plan);
 }
 
+static float *weight_of_ends(const Search *search, const Plan *plan) {
+    return &matrix_row(search->ends, plan->steps[0])[plan->steps[plan->horizon - 1]];
+}
+
+/* The last plans that were found stand for all of their family and horizon, which weigh `whole`. */
+static void tally_ends(Search *search, int count, double whole) {
+    const Plan *plans = (const Plan *)search->found->data + search->found->len - count;
+    double found = DBL_MIN;
+    for (int i = 0; i < count; i++)
+        found += plans[i].probability;
+    for (int i = 0; i < count; i++)
+        *weight_of_ends(search, &plans[i]) +=
+            (float)(plans[i].probability / found * whole / search->promise);
+}
+
 static void search_beam(const Lookout *lookout, int horizon) {
     g_autofree Beginning *room = g_new0(Beginning, 2 * BEAM_WIDTH);
     g_autoptr(GArray) extensions = g_array_new(false, false, sizeof(Extension));
     Beginning *beam = room;
     beam[0].expected = beam[0].evidence = 1;
     int count = 1;
+    double before = lookout->search->total;
     for (int t = 0; t < horizon; t++) {
         extend(lookout, beam, count, t, horizon, extensions);
         Beginning *next = beam == room ? room + BEAM_WIDTH : room;
@@ -201,6 +221,8 @@ static void search_beam(const Lookout *lookout, int horizon) {
     }
     for (int i = 0; i < count; i++)
         finish(lookout, &beam[i], horizon);
+    if (count > 0)
+        tally_ends(lookout->search, count, lookout->search->total - before);
 }
 
 /* With no horizon given, a family is asked for no more steps than its longest recording has. */
@@ -220,30 +242,48 @@ static bool search_families(Search *search, GError **error) {
     if (!room)
         return false;
     g_autofree Lookout *lookouts = g_new(Lookout, families->count);
-    double best = 0;
     for (int family = 0; family < families->count; family++) {
         lookouts[family] = look_ahead(search, family, longest, room);
         for (int horizon = 1; horizon <= longest; horizon++)
             if (is_wanted(&lookouts[family], horizon))
-                best = fmax(best, promise_of(&lookouts[family], horizon));
+                search->promise = fmax(search->promise, promise_of(&lookouts[family], horizon));
     }
     for (const Lookout *lookout = lookouts; lookout < lookouts + families->count; lookout++)
         for (int horizon = 1; horizon <= longest; horizon++)
-            if (is_wanted(lookout, horizon) && promise_of(lookout, horizon) > NEGLIGIBLE * best)
+            if (is_wanted(lookout, horizon) &&
+                promise_of(lookout, horizon) > NEGLIGIBLE * search->promise)
                 search_beam(lookout, horizon);
     return true;
+}
+
+/* A long way has many orders and a short way few, so the likeliest single plan is often a short one
+ * that misreads an end. The best plan between the likeliest ends comes first in its place. */
+static void lead_with_likeliest_ends(Search *search) {
+    const float *likeliest =
+        search->ends.data + vector_argmax(search->ends.data, (int)matrix_size(search->ends));
+    GArray *found = search->found;
+    plans_keep_best(found, (int)found->len);
+    for (guint i = 0; i < found->len; i++)
+        if (weight_of_ends(search, &g_array_index(found, Plan, i)) == likeliest) {
+            g_array_remove_range(found, 0, i);
+            return;
+        }
 }
 
 bool default_plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error) {
     const DefaultModel *model = planner;
     g_auto(Search) search = {model, query, .found = g_array_new(false, false, sizeof(Plan))};
-    if (!matrix_alloc(&search.ratios, SIDES, model->families.role_count, error) ||
-        !matrix_alloc(&search.factors, SIDES, model->families.shown->steps, error))
+    int steps = model->families.shown->steps;
+    if (!matrix_alloc(&search.ends, steps, steps, error) ||
+        !matrix_alloc(&search.ratios, SIDES, model->families.role_count, error) ||
+        !matrix_alloc(&search.factors, SIDES, steps, error))
         return false;
     weigh_side(&search, OPENING, query->start, query->from_step);
     weigh_side(&search, CLOSING, query->goal, query->to_step);
     if (!search_families(&search, error))
         return false;
+    if (query->horizon == 0)
+        lead_with_likeliest_ends(&search);
     plans_keep_best(search.found, 2 * BEAM_WIDTH);
     for (guint i = 0; i < search.found->len; i++) {
         Plan *plan = &g_array_index(search.found, Plan, i);
