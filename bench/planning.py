@@ -1,0 +1,143 @@
+"""Tables 1 to 3 of Bi, Luo and Xu (2021) on the salads, and CrossTask between named steps."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, pstdev
+
+from common import DataSet, Tool, argument_parser, print_table
+
+TRAIN = DataSet("planning/salads-train", 3)
+TEST = DataSet("features/salads-mid-1", 3)
+HORIZONS = (3, 4, 5, 6)
+PLAN_METRICS = ("success_rate", "accuracy", "miou")
+WALK_METRICS = ("hamming", "pair_accuracy")
+
+
+@dataclass(frozen=True)
+class Method:
+    planner: str
+    variant: str = ""
+    flags: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.planner}, {self.variant}" if self.variant else self.planner
+
+    def seeds(self, count: int) -> range:
+        """One for a planner that draws no random numbers."""
+        return range(1 if self.planner in ("nearest", "table", "default") else count)
+
+
+SHARED = ("uniform", "nearest", "table")
+PLANS = [Method(name) for name in (*SHARED, "upn", "ddn", "int-mgail", "ext-mgail", "default")]
+WALKS = [
+    *(Method(name) for name in (*SHARED, "causal-infogan", "ddn", "int-mgail", "ext-mgail")),
+    Method("ext-mgail", "models alone", ("--set", "mgail.nearness=0")),
+    Method("default"),
+]
+# Trained for one horizon, since hindsight adds nothing to shorter windows that are there already.
+ABLATIONS = [
+    Method(planner, variant, ("--horizon", "3", *(("--set", setting) if setting else ())))
+    for planner in ("int-mgail", "ext-mgail")
+    for variant, setting in (
+        ("whole", ""),
+        ("no reward", "mgail.reward=0"),
+        ("no discriminator", "mgail.discriminator=0"),
+        ("no hindsight", "mgail.hindsight=0"),
+    )
+]
+
+
+def summarise(runs: Sequence[dict[str, float]], metrics: Sequence[str], headline: str) -> str:
+    """The metrics' means, with the standard deviation of the headline one."""
+    parts = []
+    for metric in metrics:
+        values = [run[metric] for run in runs]
+        spread = f" ±{pstdev(values):.1f}" if metric == headline and len(values) > 1 else ""
+        parts.append(f"{fmean(values):.{2 if metric == 'hamming' else 1}f}{spread}")
+    return " / ".join(parts)
+
+
+class Bench:
+    def __init__(self, tool: Tool, data: Path, folder: Path, seeds: int) -> None:
+        self.tool, self.data, self.folder, self.seeds = tool, data, folder, seeds
+        self.trained: dict[tuple[Method, int], tuple[Path, float]] = {}
+
+    def train(self, method: Method, seed: int) -> tuple[Path, float]:
+        """The procedure, and the CPU seconds that it took. Tables share their planners."""
+        if (method, seed) not in self.trained:
+            procedure = self.folder / str(len(self.trained))
+            inputs = [*TRAIN.inputs(self.data), "--labels", TRAIN.labels(self.data)]
+            flags = ["--planner", method.planner, "--seed", seed, *method.flags]
+            result = self.tool.run("train-planner", procedure, *inputs, *flags)
+            self.trained[method, seed] = procedure, result.cpu_seconds
+        return self.trained[method, seed]
+
+    def score(self, task: str, method: Method, horizon: int, *flags: str) -> str:
+        inputs = [*TEST.inputs(self.data), "--labels", TEST.labels(self.data), *flags]
+        procedures = [self.train(method, seed)[0] for seed in method.seeds(self.seeds)]
+        runs = [
+            self.tool.run("eval", task, procedure, *inputs, "--horizon", horizon).output
+            for procedure in procedures
+        ]
+        if task == "walk":
+            return summarise(runs, WALK_METRICS, "pair_accuracy")
+        return summarise(runs, PLAN_METRICS, "success_rate")
+
+    def row(self, task: str, method: Method) -> list[str]:
+        return [str(method), *(self.score(task, method, horizon) for horizon in HORIZONS)]
+
+    def plan_row(self, method: Method) -> list[str]:
+        return [*self.row("plan", method), f"{self.train(method, 0)[1]:.1f}"]
+
+    def crosstask_row(self, method: Method) -> list[str]:
+        labels, procedure = self.data / "planning/crosstask", self.folder / "crosstask"
+        runs: dict[int, list[dict[str, float]]] = {horizon: [] for horizon in HORIZONS}
+        for seed in method.seeds(self.seeds):
+            flags = ["--planner", method.planner, "--seed", seed]
+            self.tool.run("train-planner", procedure, "--labels", labels / "train.csv", *flags)
+            for horizon, results in runs.items():
+                truth = ["--labels", labels / "test.csv", "--horizon", horizon]
+                results.append(self.tool.run("eval", "plan", procedure, *truth).output)
+        return [str(method), *(summarise(r, PLAN_METRICS, "success_rate") for r in runs.values())]
+
+
+def main() -> None:
+    tables = ("1", "2", "3", "stills", "crosstask")
+    parser = argument_parser(__doc__)
+    parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
+    parser.add_argument("--planners", nargs="+", metavar="NAME", help="only these planners' rows")
+    parser.add_argument("--seeds", type=int, default=5)
+    options = parser.parse_args()
+
+    def chosen(methods: Sequence[Method]) -> list[Method]:
+        return [m for m in methods if not options.planners or m.planner in options.planners]
+
+    header = ["planner", *(f"T={horizon}" for horizon in HORIZONS)]
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Tool(options.cli, options.threads), options.data, Path(folder), options.seeds)
+        if "1" in options.tables:
+            print("Table 1, planning: success rate / accuracy / mIoU\n")
+            print_table([*header, "CPU seconds to train"], map(bench.plan_row, chosen(PLANS)))
+        if "2" in options.tables:
+            print("Table 2, walk-through: Hamming / pair accuracy\n")
+            print_table(header, (bench.row("walk", method) for method in chosen(WALKS)))
+        if "3" in options.tables:
+            print("Table 3, ablations: success rate / accuracy / mIoU\n")
+            print_table(header[:2], ([m, bench.score("plan", m, 3)] for m in chosen(ABLATIONS)))
+        if "stills" in options.tables:
+            print("From one sample of each observation, T=3\n")
+            rows = (
+                [m, *(bench.score(task, m, 3, "--stills") for task in ("plan", "walk"))]
+                for m in chosen([Method("table"), Method("ext-mgail"), Method("default")])
+            )
+            print_table(["planner", "planning", "walk-through"], rows)
+        if "crosstask" in options.tables:
+            print("CrossTask between named steps: success rate / accuracy / mIoU\n")
+            methods = chosen([Method("uniform"), Method("table"), Method("default")])
+            print_table(header, map(bench.crosstask_row, methods))
+
+
+if __name__ == "__main__":
+    main()
