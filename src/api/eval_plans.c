@@ -34,7 +34,7 @@ static void list_plan_settings(GPtrArray *tables) {
 static GPtrArray *recordings_of(Planning *planning, Call *call, bool walks, GError **error) {
     const Demonstrations *shown = &planning->trained->corpus.shown;
     if (call->inputs[0] && !settings_flag(call->settings, "between-steps"))
-        return reader_recordings(&planning->reader, call, call->inputs, shown->pictures, error);
+        return reader_recordings(&planning->reader, call, call->inputs, true, error);
     if (walks && shown->width == 0) {
         g_set_error(error, STEPWISE_ERROR, ERROR_USAGE,
                     "the planner of %s was trained on labels alone, so it cannot order "
