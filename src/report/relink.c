@@ -20,15 +20,21 @@ static int likeness(const char *first, const char *second) {
     return names ? 2 * names + same_extension : 0;
 }
 
-static bool long_enough(const Recording *recording, const char *path) {
-    VideoExtent extent = {0};
-    VideoOptions options = {.picture_rate = recording->frame_rate};
-    return recording->kind == RECORDING_TABLE || (video_extent(path, options, &extent, NULL) &&
-                                                  extent.end >= recording->end - LENGTH_SLACK);
+/* `ends` remembers each file's length, since all the cycles of a shift lie in one long file. */
+static bool long_enough(const Recording *recording, const char *path, json_t *ends) {
+    if (recording->kind == RECORDING_TABLE)
+        return true;
+    if (!json_object_get(ends, path)) {
+        VideoExtent extent = {0};
+        VideoOptions options = {.picture_rate = recording->frame_rate};
+        bool read = video_extent(path, options, &extent, NULL);
+        json_object_set_new_nocheck(ends, path, read ? json_real(extent.end) : json_null());
+    }
+    return json_get_number(ends, path) >= recording->end - LENGTH_SLACK;
 }
 
 /* The path of the one candidate that is most alike; otherwise NULL, and why. */
-static char *best_path_new(const Recording *recording, const GPtrArray *candidates,
+static char *best_path_new(const Recording *recording, const GPtrArray *candidates, json_t *ends,
                            const char **why_not) {
     g_autofree char *best = NULL;
     int most = 0;
@@ -50,7 +56,7 @@ static char *best_path_new(const Recording *recording, const GPtrArray *candidat
         *why_not = "no file there has its name";
     else if (tied)
         *why_not = "several files there have its name";
-    else if (!long_enough(recording, best))
+    else if (!long_enough(recording, best, ends))
         *why_not = "the file of that name is shorter, or unreadable";
     else
         return g_steal_pointer(&best);
@@ -58,11 +64,12 @@ static char *best_path_new(const Recording *recording, const GPtrArray *candidat
 }
 
 int recordings_relink(GPtrArray *recordings, const GPtrArray *candidates, Job *job) {
+    g_autoptr(json_t) ends = json_object();
     int linked = 0;
     for (int i = 0; i < (int)recordings->len; i++) {
         Recording *recording = recordings_at(recordings, i);
         const char *why_not = NULL;
-        char *path = best_path_new(recording, candidates, &why_not);
+        char *path = best_path_new(recording, candidates, ends, &why_not);
         if (path) {
             g_free(recording->path);
             recording->path = path;

@@ -167,6 +167,15 @@ def test_hovering_shows_the_frame_and_clicking_plays_from_there(demo, show):
     assert played_from(page) == pytest.approx(middle(rows[3]), abs=0.3)
 
 
+def test_a_cards_pictures_run_through_the_step(demo, show):
+    grid = show(demo / "truck/report.html").locator(".pictures").last
+    seen = set()
+    for x in (3, grid.bounding_box()["width"] - 3):
+        grid.hover(position={"x": x, "y": 9})
+        seen.add(grid.locator("img").first.get_attribute("src"))
+    assert len(seen) == 2
+
+
 def test_the_keyboard_reaches_a_segment_and_plays_it(demo, show):
     page = show(demo / "truck/report.html")
     row = rows_of(demo, "take-02")[2]
@@ -197,20 +206,22 @@ def test_moved_videos_say_so_and_play_again_once_relinked(copy, demo, show):
 
 
 def test_a_preview_plays_a_stretch_of_a_video_that_browsers_cannot(copy, show):
-    for name in ("take-02", "take-03"):
-        command = ["ffmpeg", "-i", f"recordings/{name}.mp4", "-c:v", "ffv1", f"{name}.avi"]
+    for flags in ("-c:v ffv1 odd-codec.avi", "-c copy -output_ts_offset 9 late-start.mp4"):
+        command = ["ffmpeg", "-i", "recordings/take-02.mp4", *flags.split()]
         subprocess.run(command, cwd=copy, check=True, capture_output=True)
     (copy / "list.csv").write_text(
-        "recording,file,start,end\nlate,take-02.avi,5,15\nearly,take-03.avi,0,10\n"
+        "recording,file,start,end\ncodec,odd-codec.avi,5,15\nlate,late-start.mp4,2,10\n"
     )
     stepwise(copy, "learn", "list.csv", "-o", "avi", "--backbone=basic", "--steps=3")
     page = show(copy / "avi/report.html")
-    page.get_by_role("slider", name="late").click()
-    expect(page.locator(".player")).to_contain_text("--previews")
+    for name in ("codec", "late"):
+        page.get_by_role("slider", name=name).click()
+        expect(page.locator(".player")).to_contain_text("--previews")
 
     stepwise(copy, "report", "avi", "--previews")
-    show(copy / "avi/report.html").get_by_role("slider", name="late").click()
-    assert played_from(page) == pytest.approx(10 - 5, abs=0.3)
+    for name, length in (("codec", 10), ("late", 8)):
+        show(copy / "avi/report.html").get_by_role("slider", name=name).click()
+        assert played_from(page) == pytest.approx(length / 2, abs=0.3)
 
 
 def test_paths_are_weighted_by_how_many_recordings_took_them(demo, show):
@@ -311,7 +322,7 @@ def test_steps_differ_without_colour_vision(tmp_path, show):
     write_rows(tmp_path / "labels.csv", rows)
     stepwise(tmp_path, "eval", "steps", "labels.csv", "labels.csv", "-o", "compare.html")
     blocks = show(tmp_path / "compare.html").locator(".timeline").first.locator(".segment")
-    expect(blocks).to_have_text([str(i + 1) for i in range(30)])
+    expect(blocks).to_have_text([re.compile(rf"^{i + 1}\b") for i in range(30)])
     looks = blocks.evaluate_all("""(blocks) => blocks.map((block) => getComputedStyle(block))
         .map((style) => [style.backgroundColor, style.backgroundImage])""")
     assert len({tuple(look) for look in looks}) == 30

@@ -5,7 +5,8 @@ const SCORE_NAMES = new Map([["mof", "MoF"], ["miou", "mIoU"], ["iou", "IoU"], [
 
 /** The time that two lists of segments give to one step; where they overlap, the earlier wins. */
 function agreement(predicted, truth) {
-  const times = [...predicted.segments, ...truth.segments].flatMap(({ start, end }) => [start, end]);
+  const times = [...predicted.segments, ...truth.segments]
+    .flatMap(({ start, end }) => [start, end]);
   const cuts = Float64Array.from([truth.start, truth.end, ...times]).sort();
   const cursor = ({ segments }) => {
     let at = 0;
@@ -48,14 +49,15 @@ function scoreFigures() {
 function matchingDetails() {
   const line = ([name, match]) => [name, match === null ? "none" : namedStep(match)];
   const rows = Object.entries(data.scores.matching ?? {}).map(line);
-  return rows.length > 0
-    && html("details", html("summary", "How steps were matched"), table(["Predicted", "True"], rows));
+  return rows.length > 0 && html("details", html("summary", "How steps were matched"),
+    table(["Predicted", "True"], rows));
 }
 
 const pairs = data.pairs.map((pair) => (
   { predicted: unpack(pair.predicted), truth: unpack(pair.truth) }
 ));
-const scored = `${counted(pairs.length, "recording")}, scored by the protocol “${data.scores.protocol}”.`;
+const { protocol } = data.scores;
+const scored = `${counted(pairs.length, "recording")}, scored by the protocol “${protocol}”.`;
 showPage(pageHeader("eval steps", scored, scoreFigures()),
   matchingDetails(),
   section("Timelines",

@@ -6,5 +6,6 @@ function matchCard(match) {
 }
 
 showPage(
-  pageHeader("find", `The nearest moment in ${counted(data.matches.length, "recording")}, best first.`),
+  pageHeader("find",
+    `The nearest moment in ${counted(data.matches.length, "recording")}, best first.`),
   html("section", strip(endCard("Sought", data.query), data.matches.map(matchCard))));

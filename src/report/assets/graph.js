@@ -61,10 +61,11 @@ function taskGraph(shown) {
     .filter((edge) => edge.every((step) => wanted.has(step)));
   const parts = connectedParts(shown, edges);
   const room = 0.92 * document.querySelector("main").clientWidth;
+  const joined = parts.filter((part) => part.edges.length);
   const free = parts.filter((part) => !part.edges.length).map((part) => stepNode(part.nodes[0]));
   return panel("What must come first",
     "An arrow leads from a step to one that needs it. Steps that no chain of arrows joins may "
     + "swap. A dashed step is optional, and ↻ marks one that repeats.",
-    html("div.graphs", parts.filter((part) => part.edges.length).map((part) => drawPart(part, room))),
-    free.length > 0 && html("div.free", html("span.small", "At any time:"), free));
+    html("div.graphs", joined.map((part) => drawPart(part, room))),
+    free.length > 0 && html("div.free", html("span.small", "Tied to no other step:"), free));
 }

@@ -26,7 +26,8 @@ function twoDigits(value) {
 function clock(seconds) {
   const tenths = Math.round(10 * Math.max(seconds, 0));
   const hours = tenths >= 36000 ? `${Math.floor(tenths / 36000)}:` : "";
-  return `${hours}${twoDigits((tenths / 600) % 60)}:${twoDigits((tenths / 10) % 60)}.${tenths % 10}`;
+  const minutes = twoDigits((tenths / 600) % 60);
+  return `${hours}${minutes}:${twoDigits((tenths / 10) % 60)}.${tenths % 10}`;
 }
 
 function stretch(start, end) {

@@ -2,6 +2,7 @@
 
 const MOVES_PER_STEP = 2.5; // beyond this, the rarest moves are left out of the drawing
 const LABELLED_MOVES = 20;
+const STEPS_UNFOLDED = 40;
 const ORDERS_LISTED = 8;
 
 /** A recording's steps in turn; one that resumes after a pause counts once. */
@@ -84,13 +85,17 @@ function pathsTaken(orders, shown) {
   // Moves that are equally common are left out together, unless that leaves next to none.
   const common = moves.filter(({ count }) => count > (moves[most]?.count ?? 0));
   const drawn = common.length > shown.length ? common : moves.slice(0, most);
+  const drawing = pathDrawing(drawn, shown);
   const left = moves.length - drawn.length;
   return panel("Paths taken",
     ["The thicker a line, the more often recordings went that way. Lines on the right skip "
-      + "ahead, and lines on the left go back. Point at a step to see only its own.",
+      + "ahead, and lines on the left go back.",
+    html("span.screen-only", " Point at a step to see only its own."),
     allDiffer(orders) && ` No two of the ${orders.length} recordings take the same order.`,
     left > 0 && ` Not drawn: ${counted(left, "rarer move")}.`],
-    pathDrawing(drawn, shown));
+    shown.length > STEPS_UNFOLDED
+      ? html("details", html("summary", `Show all ${shown.length} steps`), drawing)
+      : drawing);
 }
 
 function commonOrders(orders) {

@@ -5,7 +5,8 @@ function storyboard(plan, index) {
   const title = index === 0 ? "Best plan" : `Alternative ${index}`;
   const chance = plan.probability === null ? "" : `, probability ${percent(plan.probability)}`;
   return section(title, `${counted(plan.steps.length, "step")}${chance}.`,
-    strip(data.start && endCard("Start", data.start), cards, data.goal && endCard("Goal", data.goal)));
+    strip(data.start && endCard("Start", data.start), cards,
+      data.goal && endCard("Goal", data.goal)));
 }
 
 const playable = data.plans.some((plan) => present(plan.examples).some(playsMoment));

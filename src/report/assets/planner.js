@@ -63,5 +63,6 @@ function plannerSection({ name, curves, contexts }) {
   const cards = present((curves ?? []).map(curveCard));
   return section("Planner", ["The planner ", html("code", name), " is trained on these steps."],
     html("div.stack", contexts?.length > 0 && contextMap(contexts),
-      cards.length > 0 && panel("Training curves", null, html("ul.cards", { style: "--card: 240px" }, cards))));
+      cards.length > 0 && panel("Training curves", null,
+        html("ul.cards", { style: "--card: 240px" }, cards))));
 }

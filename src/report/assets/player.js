@@ -1,6 +1,8 @@
 // Pictures, and the one player that they and the timelines open.
 
 const MOST_IN_ONE_ROW = 8;
+// Seconds. In a file whose first timestamp is later, Chromium's times are not a player's.
+const LATE_START = 0.25;
 
 function jpeg(base64) {
   return `data:image/jpeg;base64,${base64}`;
@@ -14,12 +16,14 @@ function sourcesOf(recording) {
   ]);
 }
 
-/** Loads the first source of which the browser shows a picture, and gives it; or null. */
+/** Loads the first source that the browser shows with the right times, and gives it; or null. */
 async function loadVideo(video, recording) {
   for (const source of sourcesOf(recording)) {
     // A later call replaces these handlers, so that a load that was overtaken never finishes.
     const shows = await new Promise((resolve) => {
-      video.onloadedmetadata = () => resolve(video.videoWidth > 0);
+      video.onloadedmetadata = () => (
+        resolve(video.videoWidth > 0 && video.currentTime < LATE_START)
+      );
       video.onerror = () => resolve(false);
       video.src = source.url;
     });
@@ -33,8 +37,8 @@ function whyNotPlayed(recording) {
   const previews = html("code", "stepwise report PROC --previews");
   if (recording.moved) return ["The recording has moved. To link it again, run ", relink, "."];
   if (!recording.video) return ["To play a folder of pictures, run ", previews, "."];
-  return ["This browser cannot play the video, or it has moved. For a copy that plays, run ",
-    previews, "; to link it again, ", relink, "."];
+  return ["This browser cannot play the video from that time, or it has moved. ",
+    "For a copy that plays, run ", previews, "; to link it again, ", relink, "."];
 }
 
 let closePlayer = () => {};

@@ -5,7 +5,8 @@ const RECORDINGS_WITH_SEARCH = 15;
 
 function meanConfidence({ segments }) {
   const lengths = segments.map(({ start, end }) => end - start);
-  return sum(segments.map(({ confidence }, i) => (confidence ?? 1) * lengths[i])) / sum(lengths) || 0;
+  const weighted = segments.map(({ confidence }, i) => (confidence ?? 1) * lengths[i]);
+  return sum(weighted) / sum(lengths) || 0;
 }
 
 const SORTINGS = [
@@ -29,7 +30,7 @@ function timelineList(recordings, stretched) {
   const draw = (recording) => (
     timelineRow(recordingLabel(recording), recording, stretched ? recording.length : span)
   );
-  const letters = largest(recordings.map((recording) => recordingLabel(recording).textContent.length));
+  const letters = largest(recordings.map((each) => recordingLabel(each).textContent.length));
   return html("div", { style: `--label: min(${letters + 3}ch, 26vw)` }, !stretched && axisRow(span),
     firstOf(recordings, RECORDINGS_AT_FIRST, "recording", draw));
 }
@@ -38,7 +39,8 @@ function movedNotice(recordings) {
   const moved = recordings.filter((recording) => recording.moved && !recording.preview);
   return moved.length > 0 && html("p.intro.screen-only",
     `${moved.length} of ${counted(recordings.length, "recording")} cannot be played, having `
-    + "moved. To link them again, run ", html("code", "stepwise report PROC --recordings DIR"), ".");
+    + "moved. To link them again, run ",
+    html("code", "stepwise report PROC --recordings DIR"), ".");
 }
 
 function recordingsSection(recordings) {

@@ -26,10 +26,11 @@ function contents(sections) {
 }
 
 const recordings = data.recordings.map(unpack);
+const recordingsByName = new Map(recordings.map((recording) => [recording.name, recording]));
 const sections = present([
-  stepsSection(recordings),
+  stepsSection(recordings, recordingsByName),
   recordings.length > 0 && recordingsSection(recordings),
-  data.time_study && timeStudySection(data.time_study, recordings),
+  data.time_study && timeStudySection(data.time_study, recordingsByName),
   orderSection(recordings),
   data.quality && qualitySection(data.quality),
   data.planner && plannerSection(data.planner),

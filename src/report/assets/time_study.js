@@ -9,7 +9,8 @@ function quartiles({ least, low_quartile: low, median, high_quartile: high, most
 }
 
 function cycleColumn(cycle, index, recording, { most, numbered }) {
-  const part = (time, step) => paint(html("span", { style: `height: ${portion(time / cycle.duration)}` },
+  const part = (time, step) => paint(html("span",
+    { style: `height: ${portion(time / cycle.duration)}` },
     numbered && time / most >= NUMBERED_SHARE && step.number), step);
   const parts = cycle.steps.map((time, i) => time > 0 && part(time, steps[i]));
   const title = `${cycle.recording}: ${duration(cycle.duration)}, idle ${duration(cycle.idle)}`;
@@ -52,8 +53,7 @@ function stepTimesPanel(study, byName) {
     table(["Step", "Cycles", "Median", "Mean", "Spread", "Fastest", "Slowest"], timed.map(line)));
 }
 
-function timeStudySection(study, recordings) {
-  const byName = new Map(recordings.map((recording) => [recording.name, recording]));
+function timeStudySection(study, byName) {
   const { cycles, cycle_time: whole, idle, between } = study;
   const cycleLink = (name, time) => (
     [momentLink({ recording: byName.get(name) }, duration(time)), " ", html("span.small", name)]

@@ -11,9 +11,10 @@ const labelling = new ResizeObserver((entries) => {
     for (const block of target.querySelectorAll(".segment")) {
       const { number, name } = block.step;
       const room = (block.share * contentRect.width - 3) / LETTER_WIDTH;
-      const labels = [`${number}\u2002${name}`, String(number), ""];
-      if (name === `step-${number}`) labels.shift();
-      block.textContent = labels.find((label) => label.length <= Math.max(room, 0));
+      const rest = room - String(number).length;
+      // Paper is narrower than the screen that this was measured on.
+      const named = name !== `step-${number}` && name.length < rest;
+      refill(block, rest >= 0 && number, named && html("span.screen-only", `\u2002${name}`));
     }
   }
 });
@@ -121,7 +122,8 @@ function timeline(recording, span) {
 }
 
 function row(label, middle, figure) {
-  return html("div.row", html("span.row-name", label), html("div", middle), html("span.small", figure));
+  return html("div.row",
+    html("span.row-name", label), html("div", middle), html("span.small", figure));
 }
 
 function timelineRow(label, recording, span) {
@@ -130,7 +132,8 @@ function timelineRow(label, recording, span) {
 
 function axisRow(span) {
   const tick = ({ time, text }) => html("span", { style: `left: ${portion(time / span)}` }, text);
-  return row(null, html("div.axis", { "aria-hidden": "true" }, timeTicks(0.92 * span, 7).map(tick)));
+  const marks = timeTicks(0.92 * span, 7).map(tick);
+  return row(null, html("div.axis", { "aria-hidden": "true" }, marks));
 }
 
 /** The steps by name. Choosing one fades the others in every timeline. */
