@@ -14,6 +14,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 from onnxruntime.quantization import QuantType, quantize_dynamic
+
 from timing import Bench
 
 SIDE = 224

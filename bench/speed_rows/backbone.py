@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
+
 from dinov2_peers import (
     CAMERAS,
     GRID,
@@ -14,7 +16,6 @@ from dinov2_peers import (
     sampled_frames,
     torch_features,
 )
-from numpy.typing import NDArray
 from timing import Bench, Row, Timer, quickest
 
 RUN = 32  # frames for each thread: a whole run, from one restart to the next

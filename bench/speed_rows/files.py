@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+
 from dinov2_peers import CAMERAS, SIDE, clip, sampled_frames, torch_features
 from timing import Bench, Row, quickest
 
