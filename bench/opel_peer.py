@@ -44,7 +44,6 @@ class Loss:
         total = pull.sum() + push.sum()
         return pull / total, push / total
 
-    @torch.no_grad()
     def plan(self, d: Tensor, phi: float) -> tuple[Tensor, Tensor]:
         """The plan among real rows, and the objective's value."""
         down = (self.i - d.argmin(1, keepdim=True)) / self.n
@@ -64,7 +63,7 @@ class Loss:
 
     def __call__(self, x: Tensor, y: Tensor, pair: int) -> Tensor:
         d = distances(x, y)
-        plan, objective = self.plan(d, 0.999 ** math.isqrt(100 * pair + 1))
+        plan, objective = self.plan(d.detach(), 0.999 ** math.isqrt(100 * pair + 1))
         moved = (plan * d).sum()
         transport = moved + (objective - moved.detach())
         gap = sum(

@@ -81,7 +81,8 @@ def row_for(bench: Bench, side: int, regulariser: float) -> Row:
     if not astray(plan) <= TOLERANCE:
         raise SystemExit(f"our plan of side {side} leaves {astray(plan)} astray")
 
-    iterations, timers = least_iterations(cost, regulariser), {}
+    iterations = least_iterations(cost, regulariser)
+    timers: dict[str, Timer] = {}
     solvers = dict(pot_solvers(cost, regulariser))
     trials = {name: pot_timer(bench, solve, TRIAL_ITERATIONS, 1) for name, solve in solvers.items()}
     for name in sorted(trials, key=lambda name: min(trials[name]() for _ in range(2))):

@@ -59,6 +59,7 @@ TEST(parameters_of_another_set_are_constants) {
     Mlp trained, frozen;
     g_autoptr(Parameters) ours = network_new(&trained, 4), theirs = network_new(&frozen, 4);
     g_autoptr(Tape) tape = tape_new(ours);
+    assert_ptr_equal(frozen.linear[0].weight.set, theirs);
     assert_null(xor_loss(tape, &frozen)->grad.data);
     assert_non_null(xor_loss(tape, &trained)->grad.data);
 }
