@@ -2,16 +2,11 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-static const char *folder(void) {
-    const char *path = g_getenv("STEPWISE_FUZZ_FOLDER");
-    expect(path != NULL);
-    return path;
-}
 
 const char *fuzz_path(const char *name) {
-    g_autofree char *path = g_build_filename(folder(), name, NULL);
+    const char *folder = g_getenv("STEPWISE_FUZZ_FOLDER");
+    expect(folder != NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_intern_string(path);
 }
 
@@ -24,13 +19,6 @@ const char *fuzz_file(const char *name, const void *data, size_t size) {
     expect(fwrite(data, 1, size, file) == size);
     expect(fclose(file) == 0);
     return path;
-}
-
-bool expect_outcome(bool done, GError **error) {
-    expect(done == !*error);
-    expect(done || strstr((*error)->message, folder()));
-    g_clear_error(error);
-    return done;
 }
 
 void expect_finite(Matrix matrix) {

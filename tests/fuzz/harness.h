@@ -4,6 +4,7 @@
 #include "base/matrix.h"
 
 #include <stdint.h>
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -18,5 +19,11 @@ const char *fuzz_file(const char *name, const void *data, size_t size);
                  : g_assertion_message_expr(NULL, __FILE__, __LINE__, G_STRFUNC, #condition))
 
 /* A call has an error exactly when it failed, and the message names a file. Returns done. */
-bool expect_outcome(bool done, GError **error);
+static inline bool expect_outcome(bool done, GError **error) {
+    expect(done == !*error);
+    expect(done || strstr((*error)->message, fuzz_path("")));
+    g_clear_error(error);
+    return done;
+}
+
 void expect_finite(Matrix matrix);
