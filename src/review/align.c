@@ -11,8 +11,7 @@
 
 /* Longer recordings are averaged down to this many rows, since memory grows with its square. */
 enum { MOST_ROWS = 4096 };
-#define MOTION T(A_MOTION, 0.8F) /* the weight of the direction of change, beside 1 for looks */
-#define BEND T(A_FINE, 0.2F)     /* more keeps the speeds even, and misses short pauses */
+#define BEND T(A_FINE, 0.2F) /* more keeps the speeds even, and misses short pauses */
 
 typedef struct {
     Matrix rows;   /* at most MOST_ROWS */
@@ -28,18 +27,7 @@ static void side_clear(Side *side) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
 
 static bool side_make_view(Side *side, GError **error) {
-    g_auto(Matrix) looks = {0}, motion = {0};
-    if (!matrix_copy(&looks, side->rows, error) ||
-        !matrix_alloc(&motion, looks.rows, looks.cols, error) ||
-        !motion_directions(motion, looks, error))
-        return false;
-    for (int t = 0; t < looks.rows; t++)
-        vector_add_scaled(matrix_row(looks, t), -1, side->centre.data, looks.cols);
-    matrix_normalise_rows(looks, 1);
-    if (!matrix_join(&side->view, looks, motion, MOTION, error))
-        return false;
-    matrix_normalise_rows(side->view, 1);
-    return true;
+    return matching_view(&side->view, side->rows, side->centre.data, error);
 }
 
 static bool side_start(Side *side, Matrix features, GError **error) {

@@ -10,7 +10,7 @@
 enum { MOST_FOLDS = 6, TRIALS_A_FOLD = 4, EDITS_A_TRIAL = 4, LEVELS = 7 };
 
 /* The doubt that is kept unless the trials speak for another, and the levels around it. */
-#define USUAL_DOUBT T(C_DOUBT, 0.15F)
+#define USUAL_DOUBT T(C_DOUBT, 0.08F)
 static const float LEVEL_RATIO = 1.5F;
 /* Each level away from it must put right this share of a trial. */
 #define LOYALTY T(C_LOYAL, 0.3F)
@@ -53,8 +53,8 @@ static bool finds(const GArray *visits, const Rules *rules, int rows, int a, int
 static bool try_levels(const Rules *rules, const Evidence *evidence, int a, int b, bool *hit,
                        GError **error) {
     for (int level = 0; level < LEVELS; level++) {
-        g_autoptr(GArray) visits =
-            visits_read(evidence->scores, rules, (VisitOptions){doubt_at(level)}, NULL, error);
+        g_autoptr(GArray) visits = visits_read(
+            evidence->scores, rules, (VisitOptions){doubt_at(level), evidence->tempo}, NULL, error);
         if (!visits)
             return false;
         hit[level] = finds(visits, rules, evidence->scores.rows, a, b);
@@ -131,8 +131,8 @@ static bool try_example(Trial *trial, int index, const Rules *rules, const Looks
     if (!evidence_measure(&evidence, looks, rules, example->rows, (EvidenceOptions){0}, error) ||
         !try_levels(rules, &evidence, -1, -1, trial->flagged, error))
         return false;
-    g_autoptr(GArray) visits =
-        visits_read(evidence.scores, rules, (VisitOptions){USUAL_DOUBT}, NULL, error);
+    g_autoptr(GArray) visits = visits_read(
+        evidence.scores, rules, (VisitOptions){USUAL_DOUBT, evidence.tempo}, NULL, error);
     if (!visits)
         return false;
     trial->timing_error = timing_error_of(rules, example, visits);

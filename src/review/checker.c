@@ -83,7 +83,8 @@ static bool judge_order(Verdict *verdict, GError **error) {
     const Rules *rules = &verdict->checker->rules;
     Matrix scores = verdict->evidence.scores;
     VisitOptions options = {
-        (float)(verdict->checker->calibration.doubt * verdict->checker->lenience)};
+        (float)(verdict->checker->calibration.doubt * verdict->checker->lenience),
+        verdict->evidence.tempo};
     verdict->visits = visits_read(scores, rules, options, NULL, error);
     if (!verdict->visits)
         return false;

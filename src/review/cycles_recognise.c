@@ -19,7 +19,7 @@ typedef struct {
     const Recording *recording;
     const Visit *visits; /* in the recording's own rows */
     int count;
-    const bool *idle;
+    const Rest *idle;
 } Sequence;
 
 /* The break before a visit, were it to start a cycle. */
@@ -86,12 +86,12 @@ static bool recognise(GPtrArray *cycles, const Recording *recording, const Rules
                       const Looks *looks, Job *job, GError **error) {
     g_auto(Matrix) rows = {0};
     g_auto(Evidence) evidence = {0};
-    g_autofree bool *idle = idle_rows_new(recording, error);
+    g_autofree Rest *idle = idle_rows_new(recording, error);
     if (!idle || !evidence_rows(rules, recording, &rows, error) ||
         !evidence_measure(&evidence, looks, rules, rows, (EvidenceOptions){.cyclic = true}, error))
         return false;
-    g_autoptr(GArray) visits =
-        visits_read(evidence.scores, rules, (VisitOptions){DOUBT, true}, NULL, error);
+    g_autoptr(GArray) visits = visits_read(
+        evidence.scores, rules, (VisitOptions){DOUBT, evidence.tempo, true}, NULL, error);
     if (!visits)
         return false;
     for (guint i = 0; i < visits->len; i++) {

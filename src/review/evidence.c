@@ -11,13 +11,16 @@
 
 enum { MOTION_COLUMNS = 32 };
 #define ROUNDS T(C_ROUNDS, 3)
-#define MOTION T(C_MOTION, 3) /* the length of a row's motion; its looks have about 14 */
-#define SHRINKAGE T(C_SHRINK, 0.5F)
+#define MOTION T(C_MOTION, 1.5F) /* the length of a row's motion; its looks have about 14 */
+#define SHRINKAGE T(C_SHRINK, 0.2F)
 #define SMOOTHING T(C_SMOOTH, 0.04F) /* sigma, as a share of a usual segment */
 /* A class whose likeness is this far below the best is ruled out, as far as one row can. */
-#define DECISIVE T(C_DECISIVE, 0.5F)
+#define DECISIVE T(C_DECISIVE, 0.7F)
 /* A row that is less like every class than this is a pause. */
 #define UNLIKE T(C_UNLIKE, 0.3F)
+/* A row fades from being of the scene between these multiples of a usual distance. */
+#define NEAR T(C_IN, 1.7F)
+#define FAR T(C_FAR, 2.5F)
 #define FITTING_DOUBT T(C_FITDOUBT, 0.1F)
 
 bool evidence_rows(const Rules *rules, const Recording *recording, Matrix *rows, GError **error) {
@@ -58,21 +61,60 @@ bool evidence_fit(Looks *looks, const Rules *rules, const Example *examples, int
 typedef struct {
     const Looks *looks;
     Matrix directions; /* the means at unit length */
+    Matrix overlaps;   /* the cosine of each two of them */
     Matrix rows;       /* whitened, less the scene so far */
-    Matrix scene;      /* one row: what has been taken out */
+    Matrix nearness;   /* one column: 1 for a row of the scene, and 0 for one far from it */
+    float reach;       /* how far the furthest class lies from the middle */
 } Fit;
 
 static void fit_clear(Fit *fit) {
     matrix_clear(&fit->directions);
+    matrix_clear(&fit->overlaps);
     matrix_clear(&fit->rows);
-    matrix_clear(&fit->scene);
+    matrix_clear(&fit->nearness);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fit, fit_clear)
 
 static void move_scene(Fit *fit, const float *by, float share) {
-    vector_add_scaled(fit->scene.data, share, by, fit->rows.cols);
     for (int t = 0; t < fit->rows.rows; t++)
         vector_add_scaled(matrix_row(fit->rows, t), -share, by, fit->rows.cols);
+}
+
+/* Other footage can point anywhere, but it lies much further from the middle than any step. */
+static bool find_middle(Fit *fit, float *middle, GError **error) {
+    Matrix rows = fit->rows;
+    float *nearness = fit->nearness.data;
+    g_autofree double *sorted = alloc_new(double, rows.rows, error);
+    if (!sorted)
+        return false;
+    matrix_mean_row(rows, middle);
+    for (int round = 0; round < 3; round++) {
+        for (int t = 0; t < rows.rows; t++)
+            sorted[t] = nearness[t] =
+                sqrtf(vector_squared_distance(matrix_row(rows, t), middle, rows.cols));
+        sort_doubles(sorted, rows.rows);
+        float usual = (float)fmax(quantile_of_sorted(sorted, rows.rows, 0.5), fit->reach);
+        float total = 0;
+        for (int t = 0; t < rows.rows; t++)
+            total += nearness[t] = CLAMP((FAR - nearness[t] / usual) / (FAR - NEAR), 0, 1);
+        for (int c = 0; c < rows.cols; c++)
+            middle[c] = 0;
+        for (int t = 0; t < rows.rows; t++)
+            vector_add_scaled(middle, nearness[t] / total, matrix_row(rows, t), rows.cols);
+    }
+    return true;
+}
+
+static float tempo_of(const GArray *visits, const Rules *rules) {
+    g_autofree double *ratios = g_new(double, visits->len + 2);
+    ratios[0] = ratios[1] = 1; /* so that one or two visits do not decide */
+    for (guint i = 0; i < visits->len; i++) {
+        Visit visit = g_array_index(visits, Visit, i);
+        ratios[i + 2] = (float)(visit.end - visit.first) / rules->brief[visit.step] / 1.15;
+    }
+    sort_doubles(ratios, (int)visits->len + 2);
+    return CLAMP(powf((float)quantile_of_sorted(ratios, (int)visits->len + 2, 0.5), T(C_TEMPO, 1)),
+                 0.4F, 2.5F);
 }
 
 static bool score_rows(Evidence *evidence, const Fit *fit, float least_clarity, GError **error) {
@@ -85,7 +127,7 @@ static bool score_rows(Evidence *evidence, const Fit *fit, float least_clarity, 
         float *row = matrix_row(scores, t), *whitened = matrix_row(fit->rows, t);
         float length = sqrtf(vector_dot(whitened, whitened, fit->rows.cols)) + 1e-6F;
         for (int k = 0; k < scores.cols; k++)
-            row[k] /= length;
+            row[k] *= fit->nearness.data[t] / length;
         best[t] = evidence->likeness.data[t] = row[vector_argmax(row, scores.cols)];
     }
     sort_doubles(best, scores.rows);
@@ -95,8 +137,10 @@ static bool score_rows(Evidence *evidence, const Fit *fit, float least_clarity, 
         float *row = matrix_row(scores, t);
         float top = fmaxf(evidence->likeness.data[t] /= usual, UNLIKE);
         row[scores.cols - 1] = fmaxf(row[scores.cols - 1], UNLIKE * usual);
+        const float *overlap = matrix_row(fit->overlaps, vector_argmax(row, scores.cols));
         for (int k = 0; k < scores.cols; k++)
-            row[k] = fmaxf((row[k] / usual - top) / DECISIVE, -1);
+            row[k] =
+                fmaxf((row[k] / usual - top) / DECISIVE / fmaxf(1 - overlap[k], T(C_NEAR, 1)), -1);
     }
     return true;
 }
@@ -135,21 +179,33 @@ bool evidence_measure(Evidence *evidence, const Looks *looks, const Rules *rules
     g_autofree int *classes = alloc_new(int, rows.rows, error);
     if (!classes || !matrix_copy(&fit.directions, looks->means, error) ||
         !looks_whiten(looks, rows, &fit.rows, error) ||
-        !matrix_alloc(&fit.scene, 1, rows.cols, error) ||
+        !matrix_alloc(&fit.nearness, rows.rows, 1, error) ||
+        !matrix_alloc(&fit.overlaps, looks->means.rows, looks->means.rows, error) ||
         !matrix_alloc(&mean, 1, rows.cols, error) ||
         !matrix_alloc(&evidence->scores, rows.rows, looks->means.rows, error) ||
         !matrix_alloc(&evidence->likeness, rows.rows, 1, error))
         return false;
     matrix_normalise_rows(fit.directions, 1);
-    matrix_mean_row(fit.rows, mean.data);
-    move_scene(&fit, mean.data, powf(looks->scene_share, T(C_SCENE, 0.5F)));
+    matrix_multiply(fit.overlaps, 1, fit.directions, AS_IS, fit.directions, TRANSPOSED, 0);
+    fit.reach = 1e-6F;
+    for (int k = 0; k < looks->means.rows; k++) {
+        const float *class_mean = matrix_row(looks->means, k);
+        fit.reach = fmaxf(fit.reach,
+                          T(C_REACH, 0.7F) * sqrtf(vector_dot(class_mean, class_mean, rows.cols)));
+    }
+    if (!find_middle(&fit, mean.data, error))
+        return false;
+    evidence->tempo = 1;
+    move_scene(&fit, mean.data, powf(looks->scene_share, T(C_SCENE, 0.25F)));
     for (int round = 0; round < ROUNDS; round++) {
         if (!score_rows(evidence, &fit, 0, error))
             return false;
         g_autoptr(GArray) visits = visits_read(
-            evidence->scores, rules, (VisitOptions){FITTING_DOUBT, options.cyclic}, classes, error);
+            evidence->scores, rules, (VisitOptions){FITTING_DOUBT, evidence->tempo, options.cyclic},
+            classes, error);
         if (!visits || !refit_scene(&fit, evidence, classes, error))
             return false;
+        evidence->tempo = tempo_of(visits, rules);
     }
     return score_rows(evidence, &fit, options.least_clarity, error);
 }

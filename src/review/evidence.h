@@ -17,6 +17,7 @@ typedef struct {
     Matrix scores;   /* as visits_read takes them */
     Matrix likeness; /* one column: each row's to its best class, with 1 for a usual row */
     float clarity;   /* the cosine of a usual row with its best class */
+    float tempo;     /* see VisitOptions */
 } Evidence;
 
 typedef struct {

@@ -3,23 +3,25 @@
 #include "review/find.h"
 
 #include "math/linear.h"
-#include "review/looks.h"
+
 #include "review/motion.h"
+#include "review/phases.h"
 #include "review/tune.h"
 
 enum { MOST_DEMONSTRATIONS = 96, MOTION_COLUMNS = 64, MOTION_REACH = 4 };
 #define CLASSES T(F_CLASSES, 30) /* over all steps; more are finer, and have fewer rows each */
-#define SHRINKAGE T(F_SHRINK, 0.3F)
+#define SHRINKAGE T(F_SHRINK, 0.15F)
 #define SHARPNESS T(F_SHARP, 10) /* of the classes' probabilities, for each unit of cosine */
 #define LOOKS T(F_LOOKS, 0.3F)   /* the share of plain likeness in a score */
-#define PART T(F_PART, 0.3F)     /* the share of the part, beside that of the step */
-#define OWN T(F_OWN, 0.5F)       /* the share of a row's own looks, beside its segment */
+#define PART T(F_PART, 0.6F)     /* the share of the part, beside that of the step */
+#define OWN T(F_OWN, 0.3F)       /* the share of a row's own looks, beside its segment */
 #define MOTION T(F_MOTION, 6)    /* the length of a row's motion; its looks have about 14 */
 
 typedef struct {
     Reference reference;
     int parts;
     bool moving; /* whether the query has motion */
+    Matrix phases;
     Looks looks;
     Matrix query;   /* one whitened row of unit length */
     Matrix chances; /* one row: how well a moment of each class would match */
@@ -27,6 +29,7 @@ typedef struct {
 } Search;
 
 static void search_clear(Search *search) {
+    matrix_clear(&search->phases);
     looks_clear(&search->looks);
     matrix_clear(&search->query);
     matrix_clear(&search->chances);
@@ -44,7 +47,7 @@ static bool rows_of(const Search *search, Matrix features, Matrix *rows, GError 
 
 static bool example_of(const Search *search, int index, Example *example, GError **error) {
     const Recording *recording = recordings_at(search->reference.recordings, index);
-    return rows_of(search, recording->features, &example->rows, error) &&
+    return matrix_copy(&example->rows, recording->features, error) &&
            example_classify(example, search->reference, recording, search->parts, error);
 }
 
@@ -52,12 +55,19 @@ static bool fit(Search *search, GError **error) {
     g_autoptr(GArray) sample = reference_sample(search->reference, MOST_DEMONSTRATIONS);
     g_autoptr(GArray) examples = g_array_set_size(examples_new(), sample->len);
     Example *each = (Example *)examples->data;
-    for (guint i = 0; i < sample->len; i++)
+    int count = (int)sample->len;
+    int classes = task_graph_size(search->reference.graph) * search->parts + 1;
+    for (int i = 0; i < count; i++)
         if (!example_of(search, g_array_index(sample, int, i), &each[i], error))
             return false;
-    LooksOptions options = {task_graph_size(search->reference.graph) * search->parts + 1, false,
-                            SHRINKAGE};
-    if (!looks_fit(&search->looks, each, (int)sample->len, options, error))
+    if (!phases_learn(&search->phases, each, count, classes, error))
+        return false;
+    for (int i = 0; i < count; i++) {
+        g_auto(Matrix) features = matrix_steal(&each[i].rows);
+        if (!rows_of(search, features, &each[i].rows, error))
+            return false;
+    }
+    if (!looks_fit(&search->looks, each, count, (LooksOptions){classes, false, SHRINKAGE}, error))
         return false;
     matrix_normalise_rows(search->looks.means, 1);
     return true;
@@ -74,7 +84,7 @@ static bool classify(const Search *search, Matrix rows, Matrix *whitened, Matrix
     matrix_multiply(*chances, SHARPNESS, *whitened, AS_IS, looks->means, TRANSPOSED, 0);
     for (int t = 0; t < rows.rows; t++) {
         for (int k = 0; k < chances->cols; k++)
-            matrix_row(*chances, t)[k] += T(F_PRIOR, 0.5) * logf(looks->counts[k] + 1e-6F);
+            matrix_row(*chances, t)[k] += T(F_PRIOR, 0.1) * logf(looks->counts[k] + 1e-6F);
         vector_softmax(matrix_row(*chances, t), chances->cols);
     }
     return true;
@@ -113,9 +123,13 @@ static bool search_one(int index, void *data, GError **error) {
     const Search *search = data;
     g_autoptr(GArray) examples = g_array_set_size(examples_new(), 1);
     Example *example = (Example *)examples->data;
-    g_auto(Matrix) whitened = {0}, chances = {0};
-    if (!example_of(search, index, example, error) ||
-        !classify(search, example->rows, &whitened, &chances, error))
+    g_auto(Matrix) rows = {0}, whitened = {0}, chances = {0};
+    if (!example_of(search, index, example, error))
+        return false;
+    g_autofree int *segmented = g_memdup2(example->classes, example->rows.rows * sizeof(int));
+    if (!phases_assign(search->phases, example, error) ||
+        !rows_of(search, example->rows, &rows, error) ||
+        !classify(search, rows, &whitened, &chances, error))
         return false;
     const Recording *recording = recordings_at(search->reference.recordings, index);
     Match *best = &search->matches[index];
@@ -127,7 +141,7 @@ static bool search_one(int index, void *data, GError **error) {
         /* The nearer two moments are to being the same picture, the less the classes count. */
         float share = LOOKS + (1 - LOOKS) * powf(fmaxf(alike, 0), 8);
         float score = fminf((1 - share) * by_class + share * alike, 1);
-        int step = example->classes[t] / search->parts;
+        int step = segmented[t] / search->parts;
         if (t == 0 || score > best->score)
             *best = (Match){
                 index, (recording_time(recording, t) + recording_time(recording, t + 1)) / 2,

@@ -9,3 +9,7 @@ bool motion_directions(Matrix motion, Matrix features, GError **error);
 
 /* joined (allocated here) gets each row of left, then weight times that of right. */
 bool matrix_join(Matrix *joined, Matrix left, Matrix right, float weight, GError **error);
+
+/* view (allocated here, twice as wide) gets unit rows of looks and motion, whose product says how
+ * well two moments match. centre is the scene without the action; NULL takes the mean. */
+bool matching_view(Matrix *view, Matrix features, const float *centre, GError **error);

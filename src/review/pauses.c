@@ -2,21 +2,23 @@
 
 #include "math/linear.h"
 #include "math/quantile.h"
-#include "review/tune.h"
 
 static const double SHORTEST_PAUSE = 0.5; /* seconds */
 /* Pauses this many seconds apart are one: someone crossed the picture, or the video fades. */
 static const double LONGEST_STIR = 1.25;
-/* A row is still below this share of the change of a busy row. More also takes slow work. */
-#define STILL T(Y_STILL, 0.3F)
-static const double BUSY_QUANTILE = 0.8;
+/* Changes are measured against that of a busy row. Still is up to this many times the camera's
+ * noise, which the quietest rows show, within bounds that leave slow work alone. */
+static const double BUSY_QUANTILE = 0.8, QUIET_QUANTILE = 0.05, ABOVE_NOISE = 1.7;
+static const double LEAST_STILL = 0.15, MOST_STILL = 0.3;
+/* A change this large is a cut or a fade, and shows no work either. */
+static const double JUMP = 1.9;
 
-bool *idle_rows_new(const Recording *recording, GError **error) {
+Rest *idle_rows_new(const Recording *recording, GError **error) {
     Matrix rows = recording->features;
     int reach = (int)fmin(ceil(SHORTEST_PAUSE * recording->rate), rows.rows);
     int count = rows.rows - reach;
     g_autofree double *change = alloc_new(double, 2 * (size_t)count, error);
-    bool *idle = change ? alloc_new(bool, rows.rows, error) : NULL;
+    Rest *idle = change ? alloc_new(Rest, rows.rows, error) : NULL;
     if (!idle || count == 0)
         return idle;
     double *sorted = change + count;
@@ -24,15 +26,20 @@ bool *idle_rows_new(const Recording *recording, GError **error) {
         sorted[t] = change[t] = sqrtf(
             vector_squared_distance(matrix_row(rows, t), matrix_row(rows, t + reach), rows.cols));
     sort_doubles(sorted, count);
-    double still = STILL * quantile_of_sorted(sorted, count, BUSY_QUANTILE);
-    for (int t = 0; t < count; t++)
+    double busy = quantile_of_sorted(sorted, count, BUSY_QUANTILE);
+    double still = CLAMP(ABOVE_NOISE * quantile_of_sorted(sorted, count, QUIET_QUANTILE),
+                         LEAST_STILL * busy, MOST_STILL * busy);
+    for (int t = 0; t < count; t++) {
         for (int i = 0; change[t] <= still && i <= reach; i++)
-            idle[t + i] = true;
+            idle[t + i] = MAX(idle[t + i], REST_STILL);
+        if (change[t] > JUMP * busy)
+            idle[t + (reach + 1) / 2] = REST_JUMP;
+    }
     return idle;
 }
 
 /* The last idle row that is reached from a row by stepping over brief stirs. */
-static int pause_edge(const Recording *recording, const bool *idle, int from, int way,
+static int pause_edge(const Recording *recording, const Rest *idle, int from, int way,
                       Span bounds) {
     int edge = from;
     for (int t = from + way; t >= bounds.first && t < bounds.end; t += way) {
@@ -44,7 +51,7 @@ static int pause_edge(const Recording *recording, const bool *idle, int from, in
     return edge;
 }
 
-static Span pause_around(const bool *idle, int row, int rows) {
+static Span pause_around(const Rest *idle, int row, int rows) {
     Span pause = {row, row};
     while (pause.first > 0 && idle[pause.first - 1])
         pause.first--;
@@ -53,15 +60,26 @@ static Span pause_around(const bool *idle, int row, int rows) {
     return pause;
 }
 
-Span break_within(const Recording *recording, const bool *idle, Span zone, int guess) {
+int rest_within(const Rest *idle, Span span) {
+    int sum = 0;
+    for (int row = span.first; row < span.end; row++)
+        sum += idle[row];
+    return sum;
+}
+
+Span break_within(const Recording *recording, const Rest *idle, Span zone, int guess) {
     int rows = recording->features.rows;
     Span longest = {guess, guess};
+    int most = 0;
     for (int t = zone.first; t < zone.end; t++) {
         if (!idle[t])
             continue;
         Span pause = pause_around(idle, t, rows);
-        if (pause.end - pause.first > longest.end - longest.first)
+        int weight = rest_within(idle, pause);
+        if (weight > most) {
+            most = weight;
             longest = pause;
+        }
         t = pause.end;
     }
     if (longest.end == longest.first)
@@ -71,7 +89,7 @@ Span break_within(const Recording *recording, const bool *idle, Span zone, int g
         pause_around(idle, pause_edge(recording, idle, longest.end - 1, 1, zone), rows).end};
 }
 
-Span busy_span(const Recording *recording, const bool *idle) {
+Span busy_span(const Recording *recording, const Rest *idle) {
     int rows = recording->features.rows, first = pause_around(idle, 0, rows).end;
     return (Span){first, MAX(first, pause_around(idle, rows, rows).first)};
 }

@@ -7,12 +7,18 @@ typedef struct {
     int first, end; /* rows */
 } Span;
 
-/* For each row, whether it lies in a stretch where next to nothing moves. */
-bool *idle_rows_new(const Recording *recording, GError **error);
+/* How much a row speaks for a break between cycles; a row of work is 0. */
+typedef unsigned char Rest;
+enum { REST_STILL = 1, REST_JUMP = 5 };
 
-/* The break that ends one cycle and starts the next, searched for in a zone of rows: its longest
+/* For each row: still where next to nothing moves, and a jump at a cut or a fade. */
+Rest *idle_rows_new(const Recording *recording, GError **error);
+
+int rest_within(const Rest *idle, Span span);
+
+/* The break that ends one cycle and starts the next, searched for in a zone of rows: its weightiest
  * pause, with those that nearly touch it. Without a pause it is empty, and lies at `guess`. */
-Span break_within(const Recording *recording, const bool *idle, Span zone, int guess);
+Span break_within(const Recording *recording, const Rest *idle, Span zone, int guess);
 
 /* The recording without the pauses at its two ends. */
-Span busy_span(const Recording *recording, const bool *idle);
+Span busy_span(const Recording *recording, const Rest *idle);

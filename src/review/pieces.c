@@ -20,8 +20,9 @@ enum {
 /* Costs are scaled so that a usual best match is 0 and two unrelated moments are 1. */
 #define NO_PARTNER T(A_NULL, 0.75F) /* the cost of a row that is left alone */
 #define BEND T(A_BEND, 0.1F)        /* of standing still, or of each row of b that is passed */
-#define JUMP T(A_JUMP, 0.03F) /* as a share of the rows; less finds shorter swaps, and false ones  \
-                               */
+#define JUMP                                                                                       \
+    T(A_JUMP, 0.05F) /* as a share of the rows; less finds shorter swaps, and false ones           \
+                      */
 #define REGULARISER T(A_REG, 0.1F)
 #define PRICED T(A_PRICED, 0.5F) /* how much of the transport's prices enters the cost */
 /* A usual best match is taken as at least this alike, so that unrelated recordings stay apart. */

@@ -5,10 +5,6 @@
 
 /* Rows that a usual segment is averaged down to: more place boundaries better, and cost time. */
 #define USUAL_ROWS T(C_ROWS, 20)
-/* A step counts as done from this share of a short segment of it. Less takes what is left at the
- * edges of a missing step for the step, and more misses a hurried one. */
-#define LEAST_SHARE T(C_LEAST, 0.4F)
-enum { MOST_LEAST_ROWS = 16 };
 static const float LARGEST_SIZE = 1.5F;
 
 static double segment_time(const Segments *segments, const char *step, double share) {
@@ -33,8 +29,7 @@ static void measure_steps(Rules *rules) {
         const char *name = task_graph_step(rules->reference.graph, step)->name;
         double brief = segment_time(rules->reference.segments, name, 0.25);
         rules->size[step] = (float)fmin(fmax(brief, 1 / rate) / usual, LARGEST_SIZE);
-        rules->least_rows[step] =
-            (int)fmin(fmax(round(LEAST_SHARE * brief * rules->rate), 1), MOST_LEAST_ROWS);
+        rules->brief[step] = (float)fmax(brief * rules->rate, 1);
     }
 }
 
@@ -69,8 +64,7 @@ static void allow_usual_returns(Rules *rules) {
 
 bool rules_make(Rules *rules, Reference reference, GError **error) {
     int steps = task_graph_size(reference.graph);
-    *rules =
-        (Rules){reference, steps, .size = g_new(float, steps), .least_rows = g_new(int, steps)};
+    *rules = (Rules){reference, steps, .size = g_new(float, steps), .brief = g_new(float, steps)};
     rules->before = task_graph_closure_new(reference.graph, error);
     if (!rules->before || !matrix_alloc(&rules->surprise, steps + 1, steps + 1, error))
         return false;
@@ -85,6 +79,6 @@ bool rules_make(Rules *rules, Reference reference, GError **error) {
 void rules_clear(Rules *rules) {
     g_free(rules->before);
     g_free(rules->size);
-    g_free(rules->least_rows);
+    g_free(rules->brief);
     matrix_clear(&rules->surprise);
 }

@@ -6,11 +6,11 @@
 typedef struct {
     Reference reference;
     int steps;
-    bool *before;    /* [a * steps + b]: a must come before b, directly or not */
-    double rate;     /* rows a second at which recordings are read, at most */
-    float usual;     /* rows in a usual segment, at that rate */
-    float *size;     /* of each step's segments, with 1 for a usual one */
-    int *least_rows; /* that a step must last to count as done */
+    bool *before; /* [a * steps + b]: a must come before b, directly or not */
+    double rate;  /* rows a second at which recordings are read, at most */
+    float usual;  /* rows in a usual segment, at that rate */
+    float *size;  /* of each step's segments, with 1 for a usual one */
+    float *brief; /* rows in a short segment of each step */
     /* (steps + 1) squared: how much it is against the rules to go from the row's step straight to
      * the column's. The last row is the start, and the last column the end. */
     Matrix surprise;

@@ -1,35 +1,46 @@
-/* Viterbi over a chain of least_rows places for each step. Every place must be entered with a row
- * that looks like its part of the step, and may then be held by such rows or by pauses. */
+/* Viterbi over a chain of places for each step. A place must be entered with a row that looks like
+ * its part of the step, and may then be held by such rows or by pauses. Passing over places costs
+ * what skipping the step would, so a scrap of a step gains nothing from being expected. */
 #include "review/visits.h"
 
 #include "math/linear.h"
 #include "review/tune.h"
+
+#include <stdint.h>
+#include <string.h>
 
 /* What starting any step costs, for its size. More passes over brief repeats. */
 #define ENTRY T(C_ENTRY, 0.08F)
 /* Where the evidence is equal, a row is rather a step than a pause. */
 #define PAUSE T(C_PAUSE, 0.1F)
 
+/* A step's places, as a share of the rows of a short segment of it. */
+#define PLACES T(C_PLACES, 0.9F)
+#define HURRY T(C_HURRY, 1.5F) /* of passing over them all, in doubts */
+enum { MOST_PLACES = 48, LONGEST_STRIDE = 3 };
+
 typedef struct {
     Matrix scores;
     const Rules *rules;
     VisitOptions options;
+    const bool *roaming; /* for each step, whether it may come anywhere; NULL for none */
     int places;
     int *first_place; /* of each step, and then `places`: the wait before the first step */
-    bool *entered;    /* rows x places: whether the best path came into the place at that row */
+    uint8_t *stride;  /* rows x places: how far the best path moved to be there at that row */
     int16_t *source;  /* rows x steps: the step that it came from into a first place */
 } Trellis;
 
 static void trellis_clear(Trellis *trellis) {
     g_free(trellis->first_place);
-    g_free(trellis->entered);
+    g_free(trellis->stride);
     g_free(trellis->source);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trellis, trellis_clear)
 
 /* The best column, of the parts that a place stands for. */
 static int class_at(const Trellis *trellis, int row, int step, int place) {
-    int length = trellis->rules->least_rows[step], index = place - trellis->first_place[step];
+    int length = trellis->first_place[step + 1] - trellis->first_place[step];
+    int index = place - trellis->first_place[step];
     int first = step * STEP_PARTS + index * STEP_PARTS / length;
     int end = step * STEP_PARTS + ((index + 1) * STEP_PARTS + length - 1) / length;
     return first + vector_argmax(matrix_row(trellis->scores, row) + first, end - first);
@@ -43,12 +54,15 @@ static float move_cost(const Trellis *trellis, int from, int to) {
     const Rules *rules = trellis->rules;
     int ends = rules->steps;
     float surprise = matrix_row(rules->surprise, from)[to];
+    const bool *roaming = trellis->roaming;
+    if (roaming && from != to && ((from < ends && roaming[from]) || (to < ends && roaming[to])))
+        surprise *= T(C_ROAM, 0.3F);
     if (trellis->options.cyclic)
         surprise = fminf(surprise, matrix_row(rules->surprise, from)[ends] +
                                        matrix_row(rules->surprise, ends)[to]);
     /* Doing a step again straight away must show more than a long go at it would. */
     float entry = to == ends ? 0 : (from == to ? 3 : 1) * ENTRY * rules->size[to];
-    return rules->usual * (entry + trellis->options.doubt * surprise);
+    return rules->usual * trellis->options.tempo * (entry + trellis->options.doubt * surprise);
 }
 
 static int last_place(const Trellis *trellis, int step) {
@@ -73,16 +87,26 @@ static void advance(Trellis *trellis, int row, Matrix costs, const double *total
     const float *scores = matrix_row(trellis->scores, row);
     float pause = pause_score(trellis, row);
     next[trellis->places] = totals[trellis->places] + pause;
-    for (int step = 0; step < trellis->rules->steps; step++) {
+    const Rules *rules = trellis->rules;
+    for (int step = 0; step < rules->steps; step++) {
+        int first = trellis->first_place[step], last = last_place(trellis, step);
         double entering = 0;
-        trellis->source[(size_t)row * trellis->rules->steps + step] =
+        trellis->source[(size_t)row * rules->steps + step] =
             (int16_t)best_source(trellis, totals, matrix_row(costs, step), &entering);
-        for (int place = trellis->first_place[step]; place <= last_place(trellis, step); place++) {
+        float hurry = HURRY * trellis->options.doubt * rules->size[step] * rules->usual *
+                      trellis->options.tempo / (float)(last + 1 - first);
+        for (int place = first; place <= last; place++) {
             float score = scores[class_at(trellis, row, step, place)];
-            double holding = totals[place] + fmaxf(score, pause);
-            trellis->entered[(size_t)row * trellis->places + place] = entering + score > holding;
-            next[place] = fmax(entering + score, holding);
-            entering = totals[place];
+            uint8_t *taken = &trellis->stride[(size_t)row * trellis->places + place];
+            next[place] = totals[place] + fmaxf(score, pause);
+            for (int stride = 1; stride <= MIN(LONGEST_STRIDE, place - first + 1); stride++) {
+                double by = (place - stride < first ? entering : totals[place - stride]) + score -
+                            hurry * (float)(stride - 1);
+                if (by > next[place]) {
+                    next[place] = by;
+                    *taken = (uint8_t)stride;
+                }
+            }
         }
     }
 }
@@ -91,16 +115,17 @@ static GArray *trace_back(const Trellis *trellis, int step, int *classes) {
     int steps = trellis->rules->steps, place = last_place(trellis, step), end = 0;
     GArray *visits = g_array_new(false, false, sizeof(Visit));
     for (int row = trellis->scores.rows - 1; row >= 0; row--) {
-        bool entered = step < steps && trellis->entered[(size_t)row * trellis->places + place];
+        int stride = step < steps ? trellis->stride[(size_t)row * trellis->places + place] : 0;
         int column = step < steps ? class_at(trellis, row, step, place) : -1;
         if (column < 0 ||
-            (!entered && matrix_row(trellis->scores, row)[column] < pause_score(trellis, row)))
+            (stride == 0 && matrix_row(trellis->scores, row)[column] < pause_score(trellis, row)))
             column = trellis->scores.cols - 1;
         else if (end == 0)
             end = row + 1;
         if (classes)
             classes[row] = column;
-        if (entered && place-- == trellis->first_place[step]) {
+        place -= stride;
+        if (place < trellis->first_place[step]) {
             Visit visit = {step, row, end};
             g_array_prepend_val(visits, visit);
             step = trellis->source[(size_t)row * steps + step];
@@ -111,16 +136,18 @@ static GArray *trace_back(const Trellis *trellis, int step, int *classes) {
     return visits;
 }
 
-GArray *visits_read(Matrix scores, const Rules *rules, VisitOptions options, int *classes,
-                    GError **error) {
+static GArray *read_once(Matrix scores, const Rules *rules, VisitOptions options,
+                         const bool *roaming, int *classes, GError **error) {
     int steps = rules->steps;
-    g_auto(Trellis) trellis = {scores, rules, options, .first_place = g_new0(int, steps + 1)};
+    g_auto(Trellis) trellis = {scores, rules, options, roaming,
+                               .first_place = g_new0(int, steps + 1)};
     for (int step = 0; step < steps; step++)
-        trellis.first_place[step + 1] = trellis.places += rules->least_rows[step];
+        trellis.first_place[step + 1] = trellis.places +=
+            (int)fminf(ceilf(PLACES * rules->brief[step] * options.tempo), MOST_PLACES);
     g_auto(Matrix) costs = {0}; /* a row for each step that is entered */
-    trellis.entered = alloc_new(bool, (size_t)scores.rows *trellis.places, error);
-    trellis.source =
-        trellis.entered ? alloc_new(int16_t, (size_t)scores.rows * steps, error) : NULL;
+    size_t rows = (size_t)scores.rows;
+    trellis.stride = alloc_array(rows * trellis.places, 1, error);
+    trellis.source = trellis.stride ? alloc_array(rows * steps, sizeof(int16_t), error) : NULL;
     if (!trellis.source || !matrix_alloc(&costs, steps + 1, steps + 1, error))
         return NULL;
     for (int to = 0; to <= steps; to++)
@@ -139,4 +166,19 @@ GArray *visits_read(Matrix scores, const Rules *rules, VisitOptions options, int
     }
     return trace_back(&trellis, best_source(&trellis, totals, matrix_row(costs, steps), &total),
                       classes);
+}
+
+/* A swap breaks the order three times and a skip once, so a step that seems missing is looked for
+ * again wherever it may be. */
+GArray *visits_read(Matrix scores, const Rules *rules, VisitOptions options, int *classes,
+                    GError **error) {
+    g_autoptr(GArray) visits = read_once(scores, rules, options, NULL, classes, error);
+    g_autofree bool *missing = g_new(bool, rules->steps);
+    for (int step = 0; step < rules->steps; step++)
+        missing[step] = !task_graph_step(rules->reference.graph, step)->optional;
+    for (guint i = 0; visits && i < visits->len; i++)
+        missing[g_array_index(visits, Visit, i).step] = false;
+    if (!visits || !memchr(missing, true, rules->steps))
+        return g_steal_pointer(&visits);
+    return read_once(scores, rules, options, missing, classes, error);
 }

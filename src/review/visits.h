@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     /* What a usual step's worth of surprise costs, in usual steps of full evidence. */
     float doubt;
+    float tempo; /* how many times as long as usual this performance takes over a step */
     bool cyclic; /* the task may start again at any time */
 } VisitOptions;
 
