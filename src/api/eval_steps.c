@@ -4,8 +4,6 @@
 #include "formats/recording_names.h"
 #include "report/pages.h"
 
-#pragma weak compare_page_write
-
 static const Setting eval_settings[] = {
     {"protocol", SETTING_TEXT, "task", "task|egoprocel|egoprocel-pooled",
      "One matching of steps for the whole task, or EgoProceL's for each video"},
