@@ -130,8 +130,11 @@ GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error) {
     g_autoptr(GArray) plans = g_array_new(false, false, sizeof(Plan));
     if (!trained->kind->plan(trained->loaded, &query, plans, error))
         return NULL;
+    bool usable = plans->len > 0;
+    for (guint i = 0; i < plans->len; i++)
+        usable &= isfinite(g_array_index(plans, Plan, i).probability);
     plans_keep_best(plans, query.top);
-    if (plans->len > 0)
+    if (usable)
         return g_steal_pointer(&plans);
     g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
                 "the planner finds no plan; run `stepwise train-planner` again");

@@ -12,6 +12,8 @@ G_STATIC_ASSERT((int)BEAM_WIDTH >= (int)LIMIT_PLANS);
 static const double NEGLIGIBLE = 1e-5;
 /* The habits count as this many sightings of a plan, against the times that it was seen. */
 static const double HABIT_STRENGTH = 5;
+/* The same for how far apart its ends are, when the horizon is to be chosen. */
+static const double LENGTH_STRENGTH = 0.1;
 /* A named step leaves this to the other roles, so that two steps of different families still get
  * a plan. */
 static const float OTHER_STEP = 1e-15F;
@@ -155,11 +157,13 @@ static double expected_backwards(const Lookout *lookout, const int *roles, int h
     return expected;
 }
 
-static int sightings(const Lookout *lookout, const int *roles, int horizon) {
+/* How often the recordings hold the plan, or with only_ends any of its length between its ends. */
+static int sightings(const Lookout *lookout, const int *roles, int horizon, bool only_ends) {
     const Families *families = &lookout->search->model->families;
     int seen = 0;
     for (int i = role_at(lookout, roles[0])->first_action; i >= 0; i = families->next_action[i]) {
-        int t = 1, length = MIN(horizon, families->shown->actions[i].remaining);
+        int t = only_ends ? horizon - 1 : 0;
+        int length = MIN(horizon, families->shown->actions[i].remaining);
         while (t < length && families->role_of[i + t] == lookout->first_role + roles[t])
             t++;
         seen += t == horizon;
@@ -167,12 +171,31 @@ static int sightings(const Lookout *lookout, const int *roles, int horizon) {
     return seen;
 }
 
-/* The sightings are a Poisson count, whose rate has a gamma prior with the habits' mean. */
-static void finish(const Lookout *lookout, const Beginning *whole, int horizon) {
-    const PlanQuery *query = lookout->search->query;
+/* Sightings are a Poisson count, whose rate has a gamma prior with the expected mean. This is the
+ * posterior's mean over the prior's. */
+static double correction(int seen, double expected, double strength) {
+    return (seen + strength) / (expected + strength);
+}
+
+static double rate_of(const Lookout *lookout, const Beginning *whole, int horizon) {
     double expected = (whole->expected + expected_backwards(lookout, whole->roles, horizon)) / 2;
-    double rate = expected * (sightings(lookout, whole->roles, horizon) + HABIT_STRENGTH) /
-                  (expected + HABIT_STRENGTH);
+    return expected *
+           correction(sightings(lookout, whole->roles, horizon, false), expected, HABIT_STRENGTH);
+}
+
+/* Habits that come from a few recordings expect shortcuts, so the number of steps between two ends
+ * is mostly taken from the recordings themselves. */
+static double length_correction(const Lookout *lookout, const Beginning *beam, const double *rates,
+                                int count, const int *roles, int horizon) {
+    double expected = 0;
+    for (int i = 0; i < count; i++)
+        if (beam[i].roles[0] == roles[0] && beam[i].roles[horizon - 1] == roles[horizon - 1])
+            expected += rates[i];
+    return correction(sightings(lookout, roles, horizon, true), expected, LENGTH_STRENGTH);
+}
+
+static void add_found(const Lookout *lookout, const Beginning *whole, int horizon, double rate) {
+    const PlanQuery *query = lookout->search->query;
     Plan plan = {horizon, .probability = rate * whole->evidence *
                                          ratio_of(lookout, CLOSING, whole->roles[horizon - 1])};
     for (int t = 0; t < horizon; t++)
@@ -183,6 +206,18 @@ static void finish(const Lookout *lookout, const Beginning *whole, int horizon) 
         plan.steps[horizon - 1] = query->to_step;
     lookout->search->total += plan.probability;
     g_array_append_val(lookout->search->found, plan);
+}
+
+static void finish(const Lookout *lookout, const Beginning *beam, int count, int horizon) {
+    double rates[BEAM_WIDTH];
+    for (int i = 0; i < count; i++)
+        rates[i] = rate_of(lookout, &beam[i], horizon);
+    for (int i = 0; i < count; i++) {
+        double rate = rates[i];
+        if (lookout->search->query->horizon == 0)
+            rate *= length_correction(lookout, beam, rates, count, beam[i].roles, horizon);
+        add_found(lookout, &beam[i], horizon, rate);
+    }
 }
 
 static float *weight_of_ends(const Search *search, const Plan *plan) {
@@ -219,8 +254,7 @@ static void search_beam(const Lookout *lookout, int horizon) {
         }
         beam = next;
     }
-    for (int i = 0; i < count; i++)
-        finish(lookout, &beam[i], horizon);
+    finish(lookout, beam, count, horizon);
     if (count > 0)
         tally_ends(lookout->search, count, lookout->search->total - before);
 }
