@@ -15,10 +15,11 @@ from threadpoolctl import threadpool_limits
 
 from timing import Bench, Row, Timer, quickest
 
-REPEATS = {32: 8, 256: 4, 1024: 1}  # by side
+REPEATS = {32: 2, 256: 2, 1024: 1}  # of POT, by side
 REGULARISERS = (0.1, 0.02)  # OPEL's, and a sharp one; costs run from 0 to 4
 TOLERANCE = 1e-4  # mass astray in the worse marginal
-TRIAL_ITERATIONS, FINALISTS = 10, 2  # a short trial leaves this many correct solvers
+TRIAL_ITERATIONS = 10
+FINALISTS = {32: 8, 256: 2, 1024: 2}  # the correct solvers that a short trial leaves, by side
 METHODS = ("sinkhorn", "sinkhorn_stabilized", "sinkhorn_log")
 LARGEST_LOG_SIDE = 32  # beyond it, an exponential for each entry and iteration is far behind
 
@@ -74,7 +75,7 @@ def row_for(bench: Bench, side: int, regulariser: float) -> Row:
     cost, repeats = costs_of(side), REPEATS[side]
     files = bench.scratch / "cost.f32", bench.scratch / "plan.f32"
     cost.tofile(files[0])
-    arguments = side, regulariser, 0.98 * TOLERANCE, 10 * repeats, *files
+    arguments = side, regulariser, 0.98 * TOLERANCE, 10_000 // side, *files
     ours = partial(bench.driver_seconds, "sinkhorn", *arguments)
     ours()
     plan = np.fromfile(files[1], np.float32).reshape(side, side)
@@ -86,7 +87,9 @@ def row_for(bench: Bench, side: int, regulariser: float) -> Row:
     solvers = dict(pot_solvers(cost, regulariser))
     trials = {name: pot_timer(bench, solve, TRIAL_ITERATIONS, 1) for name, solve in solvers.items()}
     for name in sorted(trials, key=lambda name: min(trials[name]() for _ in range(2))):
-        if len(timers) < FINALISTS and astray(theirs := solvers[name](iterations)) <= TOLERANCE:
+        if len(timers) == FINALISTS[side]:
+            break
+        if astray(theirs := solvers[name](iterations)) <= TOLERANCE:
             if abs(np.asarray(theirs) - plan).sum() > 100 * TOLERANCE:
                 raise SystemExit(f"our plan of side {side} differs from that of {name}")
             timers[name] = pot_timer(bench, solvers[name], iterations, repeats)
