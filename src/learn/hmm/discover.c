@@ -1,0 +1,127 @@
+#include "learn/hmm/discover.h"
+
+#include "learn/hmm/em.h"
+#include "learn/hmm/in_order.h"
+#include "learn/hmm/regroup.h"
+#include "learn/hmm/search.h"
+#include "learn/hmm/vote.h"
+
+#include <string.h>
+
+enum {
+    SEARCHED = 24, /* recordings; more take longer and find no better */
+    STAGES = 4,
+    ROUNDS = 4,
+};
+/* See EmOptions. The first rounds after labels are brought in rest on few cells, so they are more
+ * careful. */
+static const float TIMING = 0.25F, SHRINK = 0.2F;
+static const float LABELLED_EVIDENCE = 2, LABELLED_SHRINK = 0.5F;
+/* The search in any order has the coarser boundaries, so it wins even when a little behind. */
+static const double HANDICAP = 0.9;
+
+/* Whether labels in one order predict held-out recordings as well as labels in any order. */
+static bool order_is_enough(const Corpus *corpus, const int *in_order, const int *any_order,
+                            int states, bool *enough, GError **error) {
+    g_auto(Matrix) white = {0};
+    double ordered = 0, unordered = 0;
+    if (!corpus_whiten(corpus, NULL, 0, COMPARING_SHRINK, &white, error) ||
+        !held_out_share(corpus, white, in_order, states, &ordered, error) ||
+        !held_out_share(corpus, white, any_order, states, &unordered, error))
+        return false;
+    *enough = unordered < fmax(HANDICAP * ordered, SHARE_OF_NOTHING);
+    return true;
+}
+
+/* Fills the labels of the corpus, whose known cells it does not look at. */
+static bool search_both_ways(Corpus corpus, const SegmentProblem *problem, int states, int *labels,
+                             bool *ordered, GError **error) {
+    const char *order = settings_text(problem->settings, "hmm.order");
+    g_autofree int *unknown = corpus_labels_new(&corpus, error);
+    g_autofree int *any_order = unknown ? corpus_labels_new(&corpus, error) : NULL;
+    OrderMerit merit;
+    corpus.known = unknown;
+    *ordered = !g_str_equal(order, "free");
+    if (!any_order ||
+        (*ordered && !search_in_order(&corpus, states, problem->job, labels, &merit, error)))
+        return false;
+    bool holds = g_str_equal(order, "fixed");
+    if (*ordered && !holds && !order_holds(&corpus, states, labels, &holds, error))
+        return false;
+    if (holds)
+        return true;
+    if (!search_any_order(&corpus, states, settings_int(problem->settings, "hmm.runs"),
+                          (uint64_t)settings_int(problem->settings, "seed"), problem->job,
+                          any_order, error) ||
+        (*ordered && !order_is_enough(&corpus, labels, any_order, states, ordered, error)))
+        return false;
+    if (!*ordered)
+        memcpy(labels, any_order, corpus.values.rows * sizeof *labels);
+    return true;
+}
+
+/* Whether the user has labelled nearly all of some recording. */
+static bool has_whole_example(const Corpus *corpus) {
+    for (int i = 0; i < corpus->count; i++) {
+        int known = 0;
+        for (int t = corpus->first[i]; t < corpus->first[i + 1]; t++)
+            known += corpus->known[t] != NO_STATE;
+        if (known >= 0.8 * corpus_size(corpus, i))
+            return true;
+    }
+    return false;
+}
+
+/* Renumbers the found labels to agree with the user's, and puts the user's in their place. Given
+ * a whole example, a named state starts from the user's cells alone. */
+static bool bring_in_known(const Corpus *corpus, int states, bool ordered, int *labels,
+                           GError **error) {
+    int cells = corpus->values.rows;
+    g_autofree int *becomes = alloc_new(int, states, error);
+    g_autofree bool *named = becomes ? alloc_new(bool, states, error) : NULL;
+    if (!named || !match_states(labels, corpus->known, cells, states, becomes, error))
+        return false;
+    bool whole = !ordered && has_whole_example(corpus);
+    for (int t = 0; t < cells; t++)
+        if (corpus->known[t] != NO_STATE)
+            named[corpus->known[t]] = true;
+    for (int t = 0; t < cells; t++) {
+        int found = labels[t] == NO_STATE ? NO_STATE : becomes[labels[t]];
+        bool dropped = found != NO_STATE && whole && named[found];
+        labels[t] = corpus->known[t] != NO_STATE ? corpus->known[t] : dropped ? NO_STATE : found;
+    }
+    return true;
+}
+
+bool discover_states(const Study *study, const SegmentProblem *problem, Model *model,
+                     Matrix *posterior, GError **error) {
+    const Corpus *corpus = &study->corpus;
+    Corpus head = corpus_head(corpus, SEARCHED);
+    int states = problem->states + study->background, known = 0;
+    for (int t = 0; t < corpus->values.rows; t++)
+        known += corpus->known[t] != NO_STATE;
+    g_autofree int *labels = corpus_labels_new(corpus, error);
+    bool ordered = false;
+    if (!labels || !search_both_ways(head, problem, states, labels, &ordered, error) ||
+        (known && !bring_in_known(corpus, states, ordered, labels, error)))
+        return false;
+    EmOptions options = {states,
+                         STAGES,
+                         .shaped = true,
+                         .background = study->background,
+                         .rounds = ROUNDS,
+                         .first_evidence = FINAL_EVIDENCE,
+                         .evidence = FINAL_EVIDENCE,
+                         .timing = ordered ? TIMING : 0,
+                         .shrink = SHRINK};
+    if (known) {
+        EmOptions first = options;
+        first.ordered = ordered;
+        first.first_evidence = LABELLED_EVIDENCE;
+        first.shrink = LABELLED_SHRINK;
+        if (!em_run(corpus, first, labels, (EmOutput){0}, error))
+            return false;
+    }
+    return em_run(corpus, options, labels, (EmOutput){.posterior = posterior, .model = model},
+                  error);
+}

@@ -1,0 +1,135 @@
+#include "learn/hmm/foreign.h"
+
+#include "math/distances.h"
+#include "math/linear.h"
+#include "math/quantile.h"
+#include "math/smooth.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_RECORDINGS = 8,
+    EACH = 48,         /* landmarks of a recording */
+    MOST_PROBES = 256, /* a recording is judged in this many parts */
+    LEAST_PROBES = 3,  /* in a foreign stretch; fewer are a flicker or a cut */
+};
+
+/* A part is foreign when its squared distance is above ratio times the recording's usual one,
+ * plus a share of the spread. Distance from most recordings must be far more than steps differ
+ * by, so that a step that few recordings have stays one. */
+typedef struct {
+    double ratio, spreads;
+} Bar;
+static const Bar FROM_ALL = {3, 0.75}, FROM_MOST = {3, 2.5};
+
+void landmarks_clear(Landmarks *landmarks) {
+    matrix_clear(&landmarks->rows);
+}
+
+bool landmarks_fit(Landmarks *landmarks, const Matrix *features, int count, GError **error) {
+    landmarks->count = MIN(count, MOST_RECORDINGS);
+    if (!matrix_alloc(&landmarks->rows, landmarks->count * EACH, features->cols, error))
+        return false;
+    double spreads[MOST_RECORDINGS], distances[EACH * (EACH - 1) / 2];
+    for (int i = 0; i < landmarks->count; i++) {
+        Matrix own = matrix_rows(landmarks->rows, i * EACH, EACH);
+        pool_rows(own, features[i]);
+        for (int a = 0, pair = 0; a < EACH; a++)
+            for (int b = 0; b < a; b++)
+                distances[pair++] =
+                    vector_squared_distance(matrix_row(own, a), matrix_row(own, b), own.cols);
+        spreads[i] = median_of(distances, G_N_ELEMENTS(distances));
+    }
+    landmarks->spread = (float)median_of(spreads, landmarks->count);
+    return true;
+}
+
+/* From a part's distances to the landmarks: that to the nearest other recording, and to the
+ * middle one. */
+static void summarise(const Landmarks *landmarks, const float *distances, int own, double *from_all,
+                      double *from_most) {
+    double nearest[MOST_RECORDINGS];
+    int others = 0, each = landmarks->rows.rows / landmarks->count;
+    for (int i = 0; i < MIN(landmarks->count, MOST_RECORDINGS); i++) {
+        if (i == own && landmarks->count > 1)
+            continue;
+        float least = INFINITY;
+        for (int j = i * each; j < (i + 1) * each; j++)
+            least = distances[j] < least ? distances[j] : least;
+        nearest[others++] = least;
+    }
+    sort_doubles(nearest, others);
+    *from_all = quantile_of_sorted(nearest, others, 0);
+    *from_most = quantile_of_sorted(nearest, others, 0.75);
+}
+
+static void flag_above(Bar bar, double spread, const double *distances, int count, bool *flags) {
+    double sorted[MOST_PROBES];
+    for (int i = 0; i < count; i++)
+        sorted[i] = distances[i];
+    sort_doubles(sorted, count);
+    double usual = quantile_of_sorted(sorted, count, 0.4);
+    for (int i = 0; i < count; i++)
+        flags[i] |= distances[i] > bar.ratio * usual + bar.spreads * spread;
+}
+
+static int first_row(int probe, int probes, int rows) {
+    return (int)((int64_t)CLAMP(probe, 0, probes) * rows / probes);
+}
+
+/* The parts at both ends of a stretch may be mixed, so their rows are told apart one by one. */
+static void flag_edge(Matrix features, Matrix probes, int inside, int outward, bool *foreign) {
+    int outside = CLAMP(inside + 2 * outward, 0, probes.rows - 1),
+        low = MIN(inside, inside + outward);
+    if (inside + outward < 0 || inside + outward >= probes.rows)
+        return;
+    int first = first_row(low, probes.rows, features.rows);
+    int end = first_row(low + 2, probes.rows, features.rows), nearer = 0;
+    for (int row = first; row < end; row++) {
+        const float *values = matrix_row(features, row);
+        nearer +=
+            vector_squared_distance(values, matrix_row(probes, inside - outward), probes.cols) <
+            vector_squared_distance(values, matrix_row(probes, outside), probes.cols);
+    }
+    for (int row = first; row < end; row++)
+        foreign[row] = outward > 0 ? row < first + nearer : row >= end - nearer;
+}
+
+static void flag_rows(Matrix features, Matrix probes, const bool *flags, bool *foreign) {
+    for (int from = 0, end = 0; from < probes.rows; from = end) {
+        while (end < probes.rows && flags[end] == flags[from])
+            end++;
+        if (!flags[from] || end - from < LEAST_PROBES)
+            continue;
+        for (int row = first_row(from, probes.rows, features.rows);
+             row < first_row(end, probes.rows, features.rows); row++)
+            foreign[row] = true;
+        flag_edge(features, probes, from, -1, foreign);
+        flag_edge(features, probes, end - 1, 1, foreign);
+    }
+}
+
+bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own, GError **error) {
+    int count = MIN(features.rows, MOST_PROBES);
+    g_auto(Matrix) probes = {0}, distances = {0};
+    g_autofree bool *foreign = alloc_new(bool, features.rows, error);
+    if (!foreign || !matrix_alloc(&probes, count, features.cols, error) ||
+        !matrix_alloc(&distances, count, landmarks->rows.rows, error))
+        return NULL;
+    pool_rows(probes, features);
+    squared_distances(distances, probes, landmarks->rows);
+    double from_all[MOST_PROBES], from_most[MOST_PROBES];
+    bool flags[MOST_PROBES] = {false};
+    for (int i = 0; i < count; i++)
+        summarise(landmarks, matrix_row(distances, i), own, &from_all[i], &from_most[i]);
+    flag_above(FROM_ALL, landmarks->spread, from_all, count, flags);
+    flag_above(FROM_MOST, landmarks->spread, from_most, count, flags);
+    flag_rows(features, probes, flags, foreign);
+    int flagged = 0;
+    for (int row = 0; row < features.rows; row++)
+        flagged += foreign[row];
+    if (flagged == features.rows)
+        memset(foreign, 0, (size_t)features.rows);
+    return g_steal_pointer(&foreign);
+}

@@ -1,0 +1,20 @@
+/* Stretches that have nothing to do with the task. They are found before any step is, from the
+ * features as they are, because they would distort a recording's mean and claim a step. */
+#pragma once
+
+#include "base/matrix.h"
+
+/* Moments spread evenly over a few recordings. */
+typedef struct {
+    Matrix rows;  /* the same number for each recording, one recording after another */
+    int count;    /* of recordings */
+    float spread; /* the usual squared distance between two moments of one recording */
+} Landmarks;
+
+/* Takes the first few of the recordings. */
+bool landmarks_fit(Landmarks *landmarks, const Matrix *features, int count, GError **error);
+void landmarks_clear(Landmarks *landmarks);
+
+/* A flag for each row; most are false. own is the recording's index among those that the
+ * landmarks were fitted to, or -1. */
+bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own, GError **error);

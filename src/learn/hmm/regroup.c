@@ -1,0 +1,217 @@
+#include "learn/hmm/regroup.h"
+
+#include "math/linear.h"
+#include "math/vectorise.h"
+
+#include <math.h>
+#include <string.h>
+
+static const float SHRINK = 0.5F;
+static const float MEAN_PRIOR = 0.1F; /* steps' worth of cells at zero */
+/* What a state earns for each recording that has it. So two states that turn up in different
+ * recordings, like two people's ways to do one step, join before two that recordings have both of.
+ */
+static const float PRESENCE = 30;
+/* How much a cut of a row of states prefers equal parts, as a share of the gain. */
+static const double EVEN_CUTS = 0.5;
+
+/* A row of sums is one state: for all recordings together and then for each, the sum of its
+ * cells' values and their number. So joining two states adds two rows. */
+typedef struct {
+    Matrix sums;
+    int count, width;
+    float prior;
+    float presence; /* added to a state's gain for each recording that has it */
+} Groups;
+
+static void groups_clear(Groups *groups) {
+    matrix_clear(&groups->sums);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, groups_clear)
+
+/* There is a spare row after the states'. */
+static bool groups_of(Groups *groups, const Corpus *corpus, Matrix white, const int *labels,
+                      int states, GError **error) {
+    int width = white.cols;
+    *groups =
+        (Groups){.count = corpus->count, .width = width, .prior = MEAN_PRIOR * corpus->length};
+    if (!matrix_alloc(&groups->sums, states + 1, (corpus->count + 1) * (width + 1), error))
+        return false;
+    for (int i = 0; i < corpus->count; i++)
+        for (int t = corpus->first[i]; t < corpus->first[i + 1]; t++) {
+            if (labels[t] == NO_STATE)
+                continue;
+            float *all = matrix_row(groups->sums, labels[t]), *own = all + (i + 1) * (width + 1);
+            vector_add_scaled(all, 1, matrix_row(white, t), width);
+            vector_add_scaled(own, 1, matrix_row(white, t), width);
+            all[width]++;
+            own[width]++;
+        }
+    return true;
+}
+
+/* The gain of the state a + b. Each recording's part is added to gains, unless that is NULL. */
+ALSO_FOR_AVX2 static double gain_of(const Groups *groups, const float *a, const float *b,
+                                    double *gains) {
+    int width = groups->width;
+    double total = 0;
+    for (int i = 0, at = width + 1; i < groups->count; i++, at += width + 1) {
+        float cells = a[at + width] + b[at + width], along = 0, square = 0;
+        if (cells == 0)
+            continue;
+#pragma omp simd reduction(+ : along, square)
+        for (int c = 0; c < width; c++) {
+            float own = a[at + c] + b[at + c], others = a[c] + b[c] - own;
+            along += own * others;
+            square += others * others;
+        }
+        double scale = 1 / (a[width] + b[width] - cells + groups->prior);
+        double gain = scale * (2 * along - cells * scale * square);
+        total += gain + groups->presence;
+        if (gains)
+            gains[i] += gain;
+    }
+    return total;
+}
+
+static const float *no_state(const Groups *groups) {
+    return matrix_row(groups->sums, groups->sums.rows - 1);
+}
+
+bool held_out_gains(const Corpus *corpus, Matrix white, const int *labels, int states,
+                    double *gains, GError **error) {
+    g_auto(Groups) groups = {0};
+    if (!groups_of(&groups, corpus, white, labels, states, error))
+        return false;
+    memset(gains, 0, corpus->count * sizeof *gains);
+    for (int k = 0; k < states; k++)
+        gain_of(&groups, matrix_row(groups.sums, k), no_state(&groups), gains);
+    return true;
+}
+
+bool held_out_share(const Corpus *corpus, Matrix white, const int *labels, int states,
+                    double *share, GError **error) {
+    g_autofree double *gains = alloc_new(double, corpus->count, error);
+    if (!gains || !held_out_gains(corpus, white, labels, states, gains, error))
+        return false;
+    double gain = 0, squares = 1e-20;
+    for (int i = 0; i < corpus->count; i++)
+        gain += gains[i];
+    for (int t = 0; t < corpus->values.rows; t++)
+        squares += vector_dot(matrix_row(white, t), matrix_row(white, t), white.cols);
+    *share = gain / squares;
+    return true;
+}
+
+static bool white_groups(Groups *groups, const Corpus *corpus, const int *labels, int states,
+                         GError **error) {
+    g_auto(Matrix) white = {0};
+    return corpus_whiten(corpus, labels, states, SHRINK, &white, error) &&
+           groups_of(groups, corpus, white, labels, states, error);
+}
+
+static void relabel(const Corpus *corpus, int *labels, const int *becomes) {
+    for (int t = 0; t < corpus->values.rows; t++)
+        labels[t] = labels[t] == NO_STATE ? NO_STATE : becomes[labels[t]];
+}
+
+/* joint[a][b] is the gain of a and b together; on the diagonal, of one alone. */
+static void fill_joint(const Groups *groups, Matrix joint, int a, int others) {
+    for (int b = 0; b < others; b++)
+        matrix_row(joint, a)[b] = matrix_row(joint, b)[a] =
+            (float)gain_of(groups, matrix_row(groups->sums, a),
+                           a == b ? no_state(groups) : matrix_row(groups->sums, b), NULL);
+}
+
+static void cheapest_pair(Matrix joint, int states, int *low, int *high) {
+    float least = INFINITY;
+    for (int a = 1; a < states; a++)
+        for (int b = 0; b < a; b++) {
+            const float *row = matrix_row(joint, a);
+            float loss = row[a] + matrix_row(joint, b)[b] - row[b];
+            if (loss < least) {
+                least = loss;
+                *low = b;
+                *high = a;
+            }
+        }
+}
+
+bool merge_states(const Corpus *corpus, int *labels, int from, int to, GError **error) {
+    g_auto(Groups) groups = {0};
+    g_auto(Matrix) joint = {0};
+    g_autofree int *becomes = alloc_new(int, from, error);
+    if (!becomes || !white_groups(&groups, corpus, labels, from, error) ||
+        !matrix_alloc(&joint, from, from, error))
+        return false;
+    groups.presence = PRESENCE;
+    for (int k = 0; k < from; k++) {
+        becomes[k] = k;
+        fill_joint(&groups, joint, k, k + 1);
+    }
+    Matrix sums = groups.sums;
+    for (int last = from - 1; last >= to; last--) {
+        int low = 0, high = 1;
+        cheapest_pair(joint, last + 1, &low, &high);
+        vector_add_scaled(matrix_row(sums, low), 1, matrix_row(sums, high), sums.cols);
+        /* The last state takes the number that is now free. */
+        memmove(matrix_row(sums, high), matrix_row(sums, last), sums.cols * sizeof(float));
+        for (int k = 0; k < last; k++)
+            matrix_row(joint, high)[k] = matrix_row(joint, k)[high] =
+                matrix_row(joint, last)[k == high ? last : k];
+        for (int k = 0; k < from; k++)
+            becomes[k] = becomes[k] == high ? low : becomes[k] == last ? high : becomes[k];
+        fill_joint(&groups, joint, low, last);
+    }
+    relabel(corpus, labels, becomes);
+    return true;
+}
+
+/* gains[a][n - 1] gets the gain of the n states from a on, as one. */
+static bool fill_runs(const Groups *groups, double evenness, Matrix gains, GError **error) {
+    g_auto(Matrix) run = {0};
+    for (int a = 0; a < gains.rows; a++) {
+        if (!matrix_alloc(&run, 1, groups->sums.cols, error))
+            return false;
+        for (int n = 0; n < gains.cols && a + n < gains.rows; n++) {
+            vector_add_scaled(run.data, 1, matrix_row(groups->sums, a + n), run.cols);
+            matrix_row(gains, a)[n] = (float)gain_of(groups, run.data, no_state(groups), NULL) +
+                                      (float)evenness * logf(run.data[groups->width] + 1);
+        }
+    }
+    return true;
+}
+
+bool merge_neighbours(const Corpus *corpus, int *labels, int from, int to, GError **error) {
+    enum { LONGEST = 4 }; /* times the mean run */
+    g_auto(Groups) groups = {0};
+    g_auto(Matrix) gains = {0}, best = {0};
+    g_autofree int *becomes = alloc_new(int, from, error);
+    g_autofree int *size = becomes ? alloc_new(int, (size_t)(to + 1) * (from + 1), error) : NULL;
+    if (!size || !white_groups(&groups, corpus, labels, from, error) ||
+        !matrix_alloc(&gains, from, LONGEST * from / to, error) ||
+        !matrix_alloc(&best, to + 1, from + 1, error))
+        return false;
+    double total = 0;
+    for (int k = 0; k < from; k++)
+        total += fabs(gain_of(&groups, matrix_row(groups.sums, k), no_state(&groups), NULL));
+    if (!fill_runs(&groups, EVEN_CUTS * total / to, gains, error))
+        return false;
+    /* best[k][end] is the most that k runs gain from the states before end. */
+    for (size_t i = 1; i < matrix_size(best); i++)
+        best.data[i] = -INFINITY;
+    for (int k = 1; k <= to; k++)
+        for (int end = k; end <= from; end++)
+            for (int n = 1; n <= MIN(end, gains.cols); n++) {
+                float gain = matrix_row(best, k - 1)[end - n] + matrix_row(gains, end - n)[n - 1];
+                if (gain > matrix_row(best, k)[end]) {
+                    matrix_row(best, k)[end] = gain;
+                    size[k * best.cols + end] = n;
+                }
+            }
+    for (int k = to, end = from; k > 0; k--)
+        for (int n = size[k * best.cols + end]; n > 0; n--)
+            becomes[--end] = k - 1;
+    relabel(corpus, labels, becomes);
+    return true;
+}
