@@ -9,8 +9,8 @@ from functools import partial
 
 from timing import Bench, Row
 
-# 370 samples, so that starting MPI and loading the model are a small part, as they are in use.
-VIDEOS, RATE = "videos/robot-can/recordings", 2
+# About 700 samples, so that starting MPI and loading the model are a small part, as they are in use.
+VIDEOS, RATE = "videos/robot-can/recordings", 4
 
 
 def features(bench: Bench, launcher: list[str]) -> float:
@@ -25,7 +25,6 @@ def features(bench: Bench, launcher: list[str]) -> float:
 def rows(bench: Bench) -> Iterator[Row]:
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     two = ["mpirun", *as_root, "--use-hwthread-cpus", "--bind-to", "none", "-n", "2"]
-    features(bench, two)
     yield Row(
         "`features` on two single-threaded ranks",
         "one process",
