@@ -9,7 +9,7 @@ from functools import partial
 
 from timing import Bench, Row
 
-# About 700 samples, so that starting MPI and loading the model are a small part, as they are in use.
+# About 700 samples, so that starting MPI and loading the model are a small part, as in real use.
 VIDEOS, RATE = "videos/robot-can/recordings", 4
 
 
