@@ -10,6 +10,9 @@ static const char ROWS[] = "familiar.rows", REACH[] = "familiar.reach";
 enum { MOST_ROWS = 1024, ROWS_OF_AN_ACTION = 16 };
 /* The reach is this many times the distance that this share of held-out rows keep within. */
 static const double USUAL_SHARE = 0.99, MARGIN = 1.15;
+/* And at most this many times a row's usual length. Wide features are reduced along axes that fit
+ * the training recordings, which sets those further apart than new ones of their kind lie. */
+static const double MOST_LENGTHS = 1.27;
 
 /* To the nearest of the rows, leaving out those of one owner; owners may be NULL. */
 static float distance_to(Matrix rows, const float *row, const int *owners, int left_out) {
@@ -43,7 +46,8 @@ bool familiar_fit(const Demonstrations *shown, Tensors *tensors, GError **error)
     for (int i = 0; i < count; i++)
         distances[i] = distance_to(rows, matrix_row(rows, i), owners, owners[i]);
     sort_doubles(distances, count);
-    float reach = (float)fmin(FLT_MAX, MARGIN * quantile_of_sorted(distances, count, USUAL_SHARE));
+    float reach = (float)fmin(MOST_LENGTHS * sqrtf(matrix_mean_square_length(rows)),
+                              MARGIN * quantile_of_sorted(distances, count, USUAL_SHARE));
     tensors_take(tensors, ROWS, &rows);
     return tensors_put_copy(tensors, REACH, (Matrix){1, 1, &reach}, error);
 }

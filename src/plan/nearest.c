@@ -3,6 +3,8 @@
 
 #include "plan/planner.h"
 
+enum { VOTERS = 7 };
+
 typedef struct {
     Window window;
     float distance;
@@ -38,12 +40,33 @@ static GArray *matches_new(const Demonstrations *shown, Glimpse start, Glimpse g
     return matches;
 }
 
+/* The nearest recordings each vote for the horizon of their best window. */
+static int elected_horizon(const Demonstrations *shown, const GArray *matches) {
+    int votes[LIMIT_HORIZON + 1] = {0}, voters = 0, elected = 0;
+    g_autofree bool *voted = g_new0(bool, shown->recordings);
+    for (guint i = 0; i < matches->len && voters < VOTERS; i++) {
+        Window window = g_array_index(matches, Match, i).window;
+        bool *done = &voted[shown->actions[window.first].recording];
+        if (*done)
+            continue;
+        *done = true;
+        voters++;
+        if (++votes[window.horizon] > votes[elected])
+            elected = window.horizon;
+    }
+    return elected;
+}
+
 bool nearest_window(const Demonstrations *shown, Glimpse start, Glimpse goal, int horizon,
                     Window *window, GError **error) {
     g_autoptr(GArray) matches = matches_new(shown, start, goal, horizon, error);
-    if (matches)
-        *window = g_array_index(matches, Match, 0).window;
-    return matches != NULL;
+    if (!matches)
+        return false;
+    const Match *match = (const Match *)matches->data;
+    for (int elected = elected_horizon(shown, matches); match->window.horizon != elected;)
+        match++;
+    *window = match->window;
+    return true;
 }
 
 static void *load(const PlannerModel *model, GError **error G_GNUC_UNUSED) {

@@ -3,6 +3,6 @@
 
 #include "plan/windows.h"
 
-/* Any horizon will do when it is 0; otherwise a window must have it. */
+/* A window must have the horizon. For 0, it is the one that most of the nearest recordings take. */
 bool nearest_window(const Demonstrations *shown, Glimpse start, Glimpse goal, int horizon,
                     Window *window, GError **error);

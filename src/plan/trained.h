@@ -1,4 +1,5 @@
-/* A planner as a procedure keeps it: a JSON object and tensors. docs/formats.md describes both. */
+/* A planner as a procedure keeps it: a JSON object and tensors. docs/methods/planner.md lists both.
+ */
 #pragma once
 
 #include "plan/corpus.h"

@@ -54,6 +54,13 @@ TEST(a_few_recordings_in_different_orders_suggest_no_shortcut) {
     assert_string_equal(plans_text(result), "ABCDEF");
 }
 
+TEST(a_planner_that_needs_a_horizon_gets_the_usual_one) {
+    const char *folder = trained_on("odd", "ABCD ABCD ABCD ABCD AD", 5);
+    assert_done(stepwise("train-planner", folder, "--planner", "table"));
+    g_autoptr(json_t) result = plan(folder, "--start", "odd-4@1.5", "--goal", "odd-4@14.5");
+    assert_string_equal(plans_text(result), "ABCD");
+}
+
 TEST(probabilities_fall_and_add_up_to_one) {
     g_autoptr(json_t) result =
         plan(procedure(), "--from-step", "A", "--to-step", "E", "--horizon", "4", "--top", "100");
@@ -215,6 +222,7 @@ int main(void) {
         cmocka_unit_test(it_chooses_the_horizon_and_gives_each_valid_order_its_share),
         cmocka_unit_test(a_goal_from_half_way_ends_the_plan_there),
         cmocka_unit_test(a_few_recordings_in_different_orders_suggest_no_shortcut),
+        cmocka_unit_test(a_planner_that_needs_a_horizon_gets_the_usual_one),
         cmocka_unit_test(probabilities_fall_and_add_up_to_one),
         cmocka_unit_test(each_example_is_a_labelled_segment_of_its_step),
         cmocka_unit_test(nothing_between_the_two_observations_is_seen),
