@@ -3,7 +3,7 @@
 import json
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -64,7 +64,7 @@ class Bench:
         return self.driver(name, *arguments)["cpu_seconds" if self.cpu_time else "seconds"]
 
 
-def quickest(timers: dict[str, Timer]) -> tuple[str, Timer]:
+def quickest(timers: Mapping[str, Timer]) -> tuple[str, Timer]:
     """A peer's best setting, by the better of two tries each. This also warms it up."""
     name = min(timers, key=lambda name: min(timers[name](), timers[name]()))
     return name, timers[name]
