@@ -168,7 +168,8 @@ class Trainer:
             weights = (pi.gather(-1, steps) / chances).clamp(max=2) * (chosen - values)
         actor = 0.05 * (pi * log_pi).sum(-1).mean() - (weights * log_pi.gather(-1, steps)).mean()
         exposed = judged(self.judge(retraced, self.steps), True)
-        return 0.05 * exposed + 0.1 * (actor + functional.mse_loss(chosen, returns))
+        loss: Tensor = 0.05 * exposed + 0.1 * (actor + functional.mse_loss(chosen, returns))
+        return loss
 
     def update(self) -> None:
         contexts, bound = self.generator.infer(self.ends)
