@@ -1,6 +1,7 @@
 /* The model and its answers are made by scripts/fixtures/dinov2.py. */
 #include "base/files.h"
 #include "features/backbone.h"
+#include "features/dinov2/attention.h"
 #include "features/dinov2/tokens.h"
 #include "math/linear.h"
 #include "nn/safetensors.h"
@@ -27,7 +28,7 @@ static Frame test_frame(FrameSize size) {
     return frame;
 }
 
-/* Adds to the top left patch, short of wrapping. */
+/* Adds to the top left patch. */
 static Frame brightened(Frame frame, int levels) {
     for (int y = 0; y < 14; y++)
         for (int i = 0; i < 14 * 3; i++)
@@ -189,6 +190,25 @@ TEST(merging_joins_alike_tokens_into_their_mean) {
     }
 }
 
+TEST(a_merged_token_draws_the_attention_of_all_its_patches) {
+    g_autoptr(GPtrArray) arena = arena_new();
+    Attention attention;
+    Matrix apart, merged;
+    assert_ok(
+        attention_alloc(&attention, (Arithmetic){kernels_best(), 16}, 5, LANES, arena, &error) &&
+        arena_matrix(arena, &apart, 3, TOKEN, &error) &&
+        arena_matrix(arena, &merged, 3, TOKEN, &error));
+    Random random = random_seeded(2, 0);
+    g_auto(Matrix) five = random_matrix(&random, 5, 3 * TOKEN);
+    for (int copy = 3; copy < 5; copy++)
+        memcpy(matrix_row(five, copy), matrix_row(five, 2), five.cols * sizeof(float));
+    Matrix three = matrix_rows(five, 0, 3);
+    attention_apply(&attention, (AttentionInput){three, five, (float[]){1, 1, 1, 1, 1}}, apart);
+    attention_apply(&attention, (AttentionInput){three, three, (float[]){1, 1, 3}}, merged);
+    for (size_t i = 0; i < matrix_size(apart); i++)
+        assert_near(merged.data[i], apart.data[i], 1e-3);
+}
+
 TEST(flat_frames_and_single_patches_give_finite_features) {
     const FrameSize sizes[] = {{14, 14}, {28, 14}, {WIDTH, HEIGHT}};
     Frame frames[2] = {0};
@@ -267,6 +287,7 @@ int main(void) {
         cmocka_unit_test(noise_is_passed_over_until_it_adds_up),
         cmocka_unit_test(a_changed_patch_shows_among_reused_ones),
         cmocka_unit_test(merging_joins_alike_tokens_into_their_mean),
+        cmocka_unit_test(a_merged_token_draws_the_attention_of_all_its_patches),
         cmocka_unit_test(flat_frames_and_single_patches_give_finite_features),
         cmocka_unit_test(a_model_that_we_cannot_run_is_refused_with_the_reason),
         cmocka_unit_test(a_folder_without_whole_weights_is_refused),
