@@ -57,7 +57,10 @@ class Score:
     f1: float
 
     def __str__(self) -> str:
-        return f"{self.mof:.1f} / {self.miou:.1f} / {self.f1:.1f}"
+        return format(self, ".1f")
+
+    def __format__(self, each: str) -> str:
+        return " / ".join(format(value, each or ".1f") for value in (self.mof, self.miou, self.f1))
 
 
 def mean_score(scores: Iterable[Score]) -> Score:

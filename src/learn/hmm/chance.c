@@ -43,11 +43,13 @@ bool measure_luck(const Corpus *corpus, int states, uint64_t seed, Job *job, dou
     if (!pieces_cut(&trial.pieces, &head, 2, error) ||
         !job_parallel(job, NULL, 1 + COPIES, search_copy, &trial, error))
         return false;
-    double copies = 0, original = trial.shares[0];
-    for (int copy = 1; copy <= COPIES; copy++)
-        copies += trial.shares[copy] / COPIES;
-    /* Near zero the ratio is all noise, so both sides get a little. */
-    double lead = original - copies;
-    *luck = lead > 0 ? 1 - lead / (fmax(original, lead) + SHARE_OF_NOTHING) : 1;
+    double mean = 0, most = 0, original = trial.shares[0];
+    for (int copy = 1; copy <= COPIES; copy++) {
+        mean += trial.shares[copy] / COPIES;
+        most = fmax(most, trial.shares[copy]);
+    }
+    /* A few copies give a rough figure, so it is taken on the high side. */
+    double copies = fmax((mean + most) / 2, 0) + SHARE_OF_NOTHING / 2;
+    *luck = original > copies ? copies / original : 1;
     return true;
 }

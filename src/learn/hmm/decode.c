@@ -7,7 +7,19 @@
 
 /* A recording shorter than this share of the usual one shows only a part of the task. */
 static const float PART = 0.6F;
+static const float GAP_REACH = 1.5F; /* cells */
 enum { REREADINGS = 2 };
+
+/* Cells run across a gap, so a boundary that belongs in it may fall just beside it. This gives the
+ * rows near the gap, going outward from `row`, the state of the next one. */
+static void snap_to_gap(const float *place, int row, int outward, Labelling *labelling) {
+    int end = row;
+    while (end + outward >= 0 && end + outward < labelling->rows && place[end + outward] >= 0 &&
+           fabsf(place[end] - place[row]) < GAP_REACH)
+        end += outward;
+    for (; row != end; row += outward)
+        labelling->step[row] = labelling->step[end];
+}
 
 void label_rows(Matrix posterior, const float *place, int states, Labelling *labelling) {
     for (int row = 0; row < labelling->rows; row++) {
@@ -26,6 +38,9 @@ void label_rows(Matrix posterior, const float *place, int states, Labelling *lab
         labelling->step[row] = best < states ? best : ROW_BACKGROUND;
         labelling->confidence[row] = fminf(top, 1);
     }
+    for (int row = 1; row < labelling->rows; row++)
+        if ((place[row] < 0) != (place[row - 1] < 0))
+            snap_to_gap(place, place[row] < 0 ? row - 1 : row, place[row] < 0 ? -1 : 1, labelling);
 }
 
 /* One way to read a recording: with `offset` added to its centred cells. */

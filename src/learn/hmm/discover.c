@@ -49,7 +49,7 @@ static bool search_both_ways(Corpus corpus, const SegmentProblem *problem, int s
     if (*ordered && !holds && !order_holds(&corpus, states, labels, &holds, error))
         return false;
     if (holds)
-        return true;
+        return g_str_equal(order, "fixed") || swap_states(&corpus, labels, states, error);
     if (!search_any_order(&corpus, states, settings_int(problem->settings, "hmm.runs"),
                           (uint64_t)settings_int(problem->settings, "seed"), problem->job,
                           any_order, error) ||
@@ -73,7 +73,9 @@ static bool has_whole_example(const Corpus *corpus) {
 }
 
 /* Renumbers the found labels to agree with the user's, and puts the user's in their place. Given
- * a whole example, a named state starts from the user's cells alone. */
+ * a whole example, a named state starts from the user's cells alone, unless the states were found
+ * in one order and mostly agree with them: those already span all scenes, and one example does not.
+ */
 static bool bring_in_known(const Corpus *corpus, int states, bool ordered, int *labels,
                            GError **error) {
     int cells = corpus->values.rows;
@@ -81,10 +83,15 @@ static bool bring_in_known(const Corpus *corpus, int states, bool ordered, int *
     g_autofree bool *named = becomes ? alloc_new(bool, states, error) : NULL;
     if (!named || !match_states(labels, corpus->known, cells, states, becomes, error))
         return false;
-    bool whole = !ordered && has_whole_example(corpus);
-    for (int t = 0; t < cells; t++)
-        if (corpus->known[t] != NO_STATE)
-            named[corpus->known[t]] = true;
+    int agreement = 0;
+    for (int t = 0; t < cells; t++) {
+        if (corpus->known[t] == NO_STATE)
+            continue;
+        named[corpus->known[t]] = true;
+        if (labels[t] != NO_STATE)
+            agreement += becomes[labels[t]] == corpus->known[t] ? 1 : -1;
+    }
+    bool whole = has_whole_example(corpus) && (!ordered || agreement < 0);
     for (int t = 0; t < cells; t++) {
         int found = labels[t] == NO_STATE ? NO_STATE : becomes[labels[t]];
         bool dropped = found != NO_STATE && whole && named[found];
@@ -117,6 +124,7 @@ bool discover_states(const Study *study, const SegmentProblem *problem, Model *m
     if (known) {
         EmOptions first = options;
         first.ordered = ordered;
+        first.shaped = false;
         first.first_evidence = LABELLED_EVIDENCE;
         first.shrink = LABELLED_SHRINK;
         if (!em_run(corpus, first, labels, (EmOutput){0}, error))

@@ -7,7 +7,7 @@
 /* Taken from the score of every state but the one that the user gave. */
 static const float RULED_OUT = 1e4F;
 /* The user's cells together count as at least this share of the others. */
-static const float KNOWN_SHARE = 0.5F;
+static const float KNOWN_SHARE = 0.15F;
 /* But one of them never counts as more than this many. */
 static const float MOST_KNOWN_WEIGHT = 20;
 

@@ -22,6 +22,11 @@ typedef struct {
     double ratio, spreads;
 } Bar;
 static const Bar FROM_ALL = {3, 0.75}, FROM_MOST = {3, 2.5};
+/* The distance must also be this share of that to all landmarks on average. Otherwise brief work
+ * amid long idling would be foreign, though the other recordings have something much like it. */
+static const double UNMATCHED = 0.45;
+/* A foreign stretch goes on for as long as its parts reach this share of the bar. */
+static const double GOES_ON = 0.6;
 
 void landmarks_clear(Landmarks *landmarks) {
     matrix_clear(&landmarks->rows);
@@ -45,33 +50,42 @@ bool landmarks_fit(Landmarks *landmarks, const Matrix *features, int count, GErr
     return true;
 }
 
-/* From a part's distances to the landmarks: that to the nearest other recording, and to the
- * middle one. */
-static void summarise(const Landmarks *landmarks, const float *distances, int own, double *from_all,
-                      double *from_most) {
-    double nearest[MOST_RECORDINGS];
+/* A part's squared distances to the landmarks of the other recordings. */
+typedef struct {
+    double from_all[MOST_PROBES];  /* to the nearest */
+    double from_most[MOST_PROBES]; /* within which three recordings in four have one */
+    double mean[MOST_PROBES];
+} Reach;
+
+static void summarise(const Landmarks *landmarks, const float *distances, int own, Reach *reach,
+                      int part) {
+    double nearest[MOST_RECORDINGS], sum = 0;
     int others = 0, each = landmarks->rows.rows / landmarks->count;
     for (int i = 0; i < MIN(landmarks->count, MOST_RECORDINGS); i++) {
         if (i == own && landmarks->count > 1)
             continue;
         float least = INFINITY;
-        for (int j = i * each; j < (i + 1) * each; j++)
+        for (int j = i * each; j < (i + 1) * each; j++) {
             least = distances[j] < least ? distances[j] : least;
+            sum += distances[j];
+        }
         nearest[others++] = least;
     }
     sort_doubles(nearest, others);
-    *from_all = quantile_of_sorted(nearest, others, 0);
-    *from_most = quantile_of_sorted(nearest, others, 0.75);
+    reach->from_all[part] = quantile_of_sorted(nearest, others, 0);
+    reach->from_most[part] = quantile_of_sorted(nearest, others, 0.75);
+    reach->mean[part] = sum / (others * each);
 }
 
-static void flag_above(Bar bar, double spread, const double *distances, int count, bool *flags) {
+/* Raises each excess to the distance over its bar. */
+static void measure_excess(Bar bar, double spread, const double *distances, const double *means,
+                           int count, double *excess) {
     double sorted[MOST_PROBES];
-    for (int i = 0; i < count; i++)
-        sorted[i] = distances[i];
+    memcpy(sorted, distances, count * sizeof *sorted);
     sort_doubles(sorted, count);
-    double usual = quantile_of_sorted(sorted, count, 0.4);
+    double limit = bar.ratio * quantile_of_sorted(sorted, count, 0.4) + bar.spreads * spread;
     for (int i = 0; i < count; i++)
-        flags[i] |= distances[i] > bar.ratio * usual + bar.spreads * spread;
+        excess[i] = fmax(excess[i], distances[i] / (fmax(limit, UNMATCHED * means[i]) + 1e-6));
 }
 
 static int first_row(int probe, int probes, int rows) {
@@ -96,11 +110,12 @@ static void flag_edge(Matrix features, Matrix probes, int inside, int outward, b
         foreign[row] = outward > 0 ? row < first + nearer : row >= end - nearer;
 }
 
-static void flag_rows(Matrix features, Matrix probes, const bool *flags, bool *foreign) {
+static void flag_rows(Matrix features, Matrix probes, const double *excess, bool *foreign) {
     for (int from = 0, end = 0; from < probes.rows; from = end) {
-        while (end < probes.rows && flags[end] == flags[from])
-            end++;
-        if (!flags[from] || end - from < LEAST_PROBES)
+        int over = 0;
+        for (; end < probes.rows && (excess[end] > GOES_ON) == (excess[from] > GOES_ON); end++)
+            over += excess[end] > 1;
+        if (over < LEAST_PROBES)
             continue;
         for (int row = first_row(from, probes.rows, features.rows);
              row < first_row(end, probes.rows, features.rows); row++)
@@ -119,13 +134,13 @@ bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own, GEr
         return NULL;
     pool_rows(probes, features);
     squared_distances(distances, probes, landmarks->rows);
-    double from_all[MOST_PROBES], from_most[MOST_PROBES];
-    bool flags[MOST_PROBES] = {false};
+    Reach reach = {0};
+    double excess[MOST_PROBES] = {0};
     for (int i = 0; i < count; i++)
-        summarise(landmarks, matrix_row(distances, i), own, &from_all[i], &from_most[i]);
-    flag_above(FROM_ALL, landmarks->spread, from_all, count, flags);
-    flag_above(FROM_MOST, landmarks->spread, from_most, count, flags);
-    flag_rows(features, probes, flags, foreign);
+        summarise(landmarks, matrix_row(distances, i), own, &reach, i);
+    measure_excess(FROM_ALL, landmarks->spread, reach.from_all, reach.mean, count, excess);
+    measure_excess(FROM_MOST, landmarks->spread, reach.from_most, reach.mean, count, excess);
+    flag_rows(features, probes, excess, foreign);
     int flagged = 0;
     for (int row = 0; row < features.rows; row++)
         flagged += foreign[row];

@@ -12,6 +12,8 @@ static const float MEAN_PRIOR = 0.1F; /* steps' worth of cells at zero */
  * recordings, like two people's ways to do one step, join before two that recordings have both of.
  */
 static const float PRESENCE = 30;
+/* What a swap must gain, as a share of the squared length of the two states' own means. */
+static const double CLEAR_SWAP = 0.04;
 /* How much a cut of a row of states prefers equal parts, as a share of the gain. */
 static const double EVEN_CUTS = 0.5;
 
@@ -50,9 +52,8 @@ static bool groups_of(Groups *groups, const Corpus *corpus, Matrix white, const 
     return true;
 }
 
-/* The gain of the state a + b. Each recording's part is added to gains, unless that is NULL. */
-ALSO_FOR_AVX2 static double gain_of(const Groups *groups, const float *a, const float *b,
-                                    double *gains) {
+/* The gain of the state a + b. */
+ALSO_FOR_AVX2 static double gain_of(const Groups *groups, const float *a, const float *b) {
     int width = groups->width;
     double total = 0;
     for (int i = 0, at = width + 1; i < groups->count; i++, at += width + 1) {
@@ -68,8 +69,6 @@ ALSO_FOR_AVX2 static double gain_of(const Groups *groups, const float *a, const 
         double scale = 1 / (a[width] + b[width] - cells + groups->prior);
         double gain = scale * (2 * along - cells * scale * square);
         total += gain + groups->presence;
-        if (gains)
-            gains[i] += gain;
     }
     return total;
 }
@@ -78,25 +77,14 @@ static const float *no_state(const Groups *groups) {
     return matrix_row(groups->sums, groups->sums.rows - 1);
 }
 
-bool held_out_gains(const Corpus *corpus, Matrix white, const int *labels, int states,
-                    double *gains, GError **error) {
+bool held_out_share(const Corpus *corpus, Matrix white, const int *labels, int states,
+                    double *share, GError **error) {
     g_auto(Groups) groups = {0};
     if (!groups_of(&groups, corpus, white, labels, states, error))
         return false;
-    memset(gains, 0, corpus->count * sizeof *gains);
-    for (int k = 0; k < states; k++)
-        gain_of(&groups, matrix_row(groups.sums, k), no_state(&groups), gains);
-    return true;
-}
-
-bool held_out_share(const Corpus *corpus, Matrix white, const int *labels, int states,
-                    double *share, GError **error) {
-    g_autofree double *gains = alloc_new(double, corpus->count, error);
-    if (!gains || !held_out_gains(corpus, white, labels, states, gains, error))
-        return false;
     double gain = 0, squares = 1e-20;
-    for (int i = 0; i < corpus->count; i++)
-        gain += gains[i];
+    for (int k = 0; k < states; k++)
+        gain += gain_of(&groups, matrix_row(groups.sums, k), no_state(&groups));
     for (int t = 0; t < corpus->values.rows; t++)
         squares += vector_dot(matrix_row(white, t), matrix_row(white, t), white.cols);
     *share = gain / squares;
@@ -120,7 +108,7 @@ static void fill_joint(const Groups *groups, Matrix joint, int a, int others) {
     for (int b = 0; b < others; b++)
         matrix_row(joint, a)[b] = matrix_row(joint, b)[a] =
             (float)gain_of(groups, matrix_row(groups->sums, a),
-                           a == b ? no_state(groups) : matrix_row(groups->sums, b), NULL);
+                           a == b ? no_state(groups) : matrix_row(groups->sums, b));
 }
 
 static void cheapest_pair(Matrix joint, int states, int *low, int *high) {
@@ -175,7 +163,7 @@ static bool fill_runs(const Groups *groups, double evenness, Matrix gains, GErro
             return false;
         for (int n = 0; n < gains.cols && a + n < gains.rows; n++) {
             vector_add_scaled(run.data, 1, matrix_row(groups->sums, a + n), run.cols);
-            matrix_row(gains, a)[n] = (float)gain_of(groups, run.data, no_state(groups), NULL) +
+            matrix_row(gains, a)[n] = (float)gain_of(groups, run.data, no_state(groups)) +
                                       (float)evenness * logf(run.data[groups->width] + 1);
         }
     }
@@ -194,7 +182,7 @@ bool merge_neighbours(const Corpus *corpus, int *labels, int from, int to, GErro
         return false;
     double total = 0;
     for (int k = 0; k < from; k++)
-        total += fabs(gain_of(&groups, matrix_row(groups.sums, k), no_state(&groups), NULL));
+        total += fabs(gain_of(&groups, matrix_row(groups.sums, k), no_state(&groups)));
     if (!fill_runs(&groups, EVEN_CUTS * total / to, gains, error))
         return false;
     /* best[k][end] is the most that k runs gain from the states before end. */
@@ -213,5 +201,61 @@ bool merge_neighbours(const Corpus *corpus, int *labels, int from, int to, GErro
         for (int n = size[k * best.cols + end]; n > 0; n--)
             becomes[--end] = k - 1;
     relabel(corpus, labels, becomes);
+    return true;
+}
+
+/* What one recording's cells of state `own` gain from the other recordings' mean of `theirs`. */
+static double gain_from(const Groups *groups, int recording, int own, int theirs) {
+    int width = groups->width, at = (recording + 1) * (width + 1);
+    const float *cells = matrix_row(groups->sums, own) + at,
+                *all = matrix_row(groups->sums, theirs);
+    double scale = 1 / (all[width] - all[at + width] + groups->prior), gain = 0;
+    for (int c = 0; c < width; c++) {
+        double mean = scale * (all[c] - all[at + c]);
+        gain += mean * (2 * cells[c] - cells[width] * mean);
+    }
+    return gain;
+}
+
+static bool swap_is_clear(const Groups *groups, int recording, int a, int b) {
+    int width = groups->width, at = (recording + 1) * (width + 1);
+    const float *first = matrix_row(groups->sums, a) + at,
+                *second = matrix_row(groups->sums, b) + at;
+    if (first[width] == 0 || second[width] == 0)
+        return false;
+    double own = vector_dot(first, first, width) / first[width] +
+                 vector_dot(second, second, width) / second[width];
+    double gain_a = gain_from(groups, recording, a, b) - gain_from(groups, recording, a, a);
+    double gain_b = gain_from(groups, recording, b, a) - gain_from(groups, recording, b, b);
+    return gain_a > 0 && gain_b > 0 && gain_a + gain_b > CLEAR_SWAP * own;
+}
+
+static void swap_in_recording(const Groups *groups, const Corpus *corpus, int recording, int a,
+                              int b, int *labels) {
+    int at = (recording + 1) * (groups->width + 1);
+    float *first = matrix_row(groups->sums, a), *second = matrix_row(groups->sums, b);
+    for (int c = 0; c <= groups->width; c++) {
+        float moved = second[at + c] - first[at + c], kept = first[at + c];
+        first[c] += moved;
+        second[c] -= moved;
+        first[at + c] = second[at + c];
+        second[at + c] = kept;
+    }
+    for (int t = corpus->first[recording]; t < corpus->first[recording + 1]; t++)
+        labels[t] = labels[t] == a ? b : labels[t] == b ? a : labels[t];
+}
+
+bool swap_states(const Corpus *corpus, int *labels, int states, GError **error) {
+    enum { PASSES = 3, FARTHEST = 4 };
+    g_auto(Groups) groups = {0};
+    g_auto(Matrix) white = {0};
+    if (!corpus_whiten(corpus, NULL, 0, COMPARING_SHRINK, &white, error) ||
+        !groups_of(&groups, corpus, white, labels, states, error))
+        return false;
+    for (int turn = 0; turn < PASSES * corpus->count; turn++)
+        for (int a = 0; a < states; a++)
+            for (int b = a + 1; b < states && b <= a + FARTHEST; b++)
+                if (swap_is_clear(&groups, turn % corpus->count, a, b))
+                    swap_in_recording(&groups, corpus, turn % corpus->count, a, b, labels);
     return true;
 }

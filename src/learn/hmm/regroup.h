@@ -6,10 +6,8 @@
 
 #include <math.h>
 
-/* white has the corpus's values in the metric to use. gains gets each recording's gain. */
-bool held_out_gains(const Corpus *corpus, Matrix white, const int *labels, int states,
-                    double *gains, GError **error);
-/* The gain of all recordings, as a share of their squared length. */
+/* The gain of all states, as a share of the cells' squared length. white has the corpus's values
+ * in the metric to use. */
 bool held_out_share(const Corpus *corpus, Matrix white, const int *labels, int states,
                     double *share, GError **error);
 
@@ -28,3 +26,7 @@ bool merge_states(const Corpus *corpus, int *labels, int from, int to, GError **
 
 /* The same for states in a row, where only neighbours may join: the best of all such cuts. */
 bool merge_neighbours(const Corpus *corpus, int *labels, int from, int to, GError **error);
+
+/* Lets two states trade places within a recording where each looks clearly more like the other.
+ * EM misses this: two states that each hold both of two actions fit every recording alike. */
+bool swap_states(const Corpus *corpus, int *labels, int states, GError **error);
