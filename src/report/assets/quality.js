@@ -9,7 +9,8 @@ function reliabilityPanel({ reliable, accuracy, chance }) {
     : html("span.alert", "✕ The steps are not reliable");
   return panel(verdict,
     "How often a moment of a held-out recording gets its step from its looks alone, with no help "
-    + "from its time or the usual order.",
+    + "from its time or the usual order. Chance is what steps would score if the recordings shared "
+    + "nothing.",
     table(["", "Right", ""], [
       ["These steps", percent(accuracy), meter(accuracy)],
       ["Chance", percent(chance), meter(chance, ".plain")],
