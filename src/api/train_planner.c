@@ -77,7 +77,7 @@ static bool material_open(Call *call, Material *material, GError **error) {
                              "%s`, or give --labels to make it from those",
                              folder, folder);
     Procedure *procedure = material->reader.procedure =
-        procedure_open(folder, PROCEDURE_UPDATE, error);
+        procedure_open(folder, PROCEDURE_NEW_PLANNER, error);
     if (!procedure)
         return false;
     if (!labels || !procedure_is_labelled(procedure) || (procedure->recipe && !call->inputs[0]))
@@ -95,7 +95,11 @@ static bool take_states(Call *call, Corpus *corpus, const PlanProtocol *protocol
     const char *folder = settings_text(call->settings, "states");
     if (!folder)
         return true;
-    g_autoptr(GPtrArray) tables = load_apart(call, folder, error);
+    g_autoptr(Settings) settings = settings_copy(call->settings);
+    for (const Setting *setting = recipe_settings; setting->name; setting++)
+        settings_put(settings, setting->name, NULL); /* those were for the videos */
+    g_autoptr(GPtrArray) tables =
+        load_apart(&(Call){.job = call->job, .settings = settings}, folder, error);
     return tables && corpus_take_states(corpus, tables, protocol, error);
 }
 
@@ -123,10 +127,7 @@ static bool train(Call *call, const Material *material, GError **error) {
     if (!rows || !plan_protocol_span(protocol, rows, &source.span, error) ||
         !corpus_build(&corpus, source, error) || !take_states(call, &corpus, protocol, error))
         return false;
-    tensors_free(procedure->planner_model);
-    procedure->planner_model = tensors_new();
     Training training = {&corpus, steps, procedure->graph, call->settings, call->job};
-    json_decref(procedure->planner);
     procedure->planner = planner_train(&training, procedure->planner_model, error);
     if (!procedure->planner)
         return false;

@@ -105,7 +105,8 @@ static void warn_early(Batch batch) {
         videos += recordings_at(batch.recordings, (int)i)->kind == RECORDING_VIDEO;
         bad += batch.faults[i] != NULL;
     }
-    if (videos == batch.recordings->len && settings_given(store->settings, "rate"))
+    if (videos == batch.recordings->len && settings_given(store->settings, "rate") &&
+        !settings_given(store->settings, "states"))
         job_warn(store->job, "--rate is for feature tables and folders of pictures; videos keep "
                              "their own times, and --fps sets how often they are sampled");
     if (bad && !settings_flag(store->settings, "skip-bad"))

@@ -38,7 +38,8 @@ static void sample_rows(const Demonstrations *shown, Matrix rows, int *owners) {
 
 bool familiar_fit(const Demonstrations *shown, Tensors *tensors, GError **error) {
     g_auto(Matrix) rows = {0};
-    int count = (int)MIN(MOST_ROWS, (int64_t)ROWS_OF_AN_ACTION * shown->count), owners[MOST_ROWS];
+    int count = (int)MIN(MOST_ROWS, (int64_t)ROWS_OF_AN_ACTION * shown->count),
+        owners[MOST_ROWS] = {0};
     if (!matrix_alloc(&rows, count, shown->width, error))
         return false;
     sample_rows(shown, rows, owners);

@@ -51,6 +51,14 @@ static bool read_model(const Procedure *procedure, const json_t *files, const ch
     return *model != NULL;
 }
 
+static bool read_planner(Procedure *procedure, const json_t *files, GError **error) {
+    if (read_model(procedure, files, "planner", &procedure->planner_model, error))
+        return true;
+    g_prefix_error(error, "the planner cannot be read until you run `stepwise train-planner %s`: ",
+                   procedure->folder);
+    return false;
+}
+
 static bool read_recordings(Procedure *procedure, const json_t *files, const json_t *list,
                             GError **error) {
     g_autofree char *path = part_path_new(procedure, files, "recordings", error);
@@ -75,7 +83,7 @@ static json_t *object_or_null(json_t *value) {
     return json_is_object(value) ? json_incref(value) : NULL;
 }
 
-static bool read_procedure(Procedure *procedure, GError **error) {
+static bool read_procedure(Procedure *procedure, ProcedureAccess access, GError **error) {
     g_autofree char *path = procedure_path_new(procedure, MANIFEST_FILE);
     g_autoptr(json_t) manifest = file_read_json(path, error);
     if (!manifest || !check_version(manifest, path, error))
@@ -93,13 +101,12 @@ static bool read_procedure(Procedure *procedure, GError **error) {
     json_object_update(procedure->settings, settings);
     procedure->recipe = object_or_null(recipe);
     procedure->quality = object_or_null(quality);
-    procedure->planner = object_or_null(planner);
+    procedure->planner = access == PROCEDURE_NEW_PLANNER ? NULL : object_or_null(planner);
     task_graph_free(procedure->graph);
     procedure->graph = task_graph_from_json(manifest, path, error);
     return procedure->graph && read_states(procedure, states, path, error) &&
            read_model(procedure, files, "model", &procedure->model, error) &&
-           (!procedure->planner ||
-            read_model(procedure, files, "planner", &procedure->planner_model, error)) &&
+           (!procedure->planner || read_planner(procedure, files, error)) &&
            read_recordings(procedure, files, recordings, error) &&
            read_segments(procedure, files, error) && edits_notice(procedure, written, error);
 }
@@ -115,11 +122,11 @@ Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **e
     /* Readers take no lock, so that a read-only folder works. */
     for (int attempt = 1;; attempt++) {
         g_autoptr(Procedure) procedure = procedure_new(folder);
-        if (access == PROCEDURE_UPDATE && !folder_lock(procedure, error))
+        if (access != PROCEDURE_READ && !folder_lock(procedure, error))
             return NULL;
         g_autoptr(GError) cause = NULL;
         g_autofree char *before = editable_files_digest_new(procedure);
-        bool read = read_procedure(procedure, &cause);
+        bool read = read_procedure(procedure, access, &cause);
         g_autofree char *after = editable_files_digest_new(procedure);
         if (!g_str_equal(before, after) && attempt < READ_ATTEMPTS)
             continue;

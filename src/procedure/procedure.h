@@ -23,11 +23,12 @@ typedef struct {
     struct Stored *stored; /* the lock, and what is known of the files */
 } Procedure;
 
-typedef enum { PROCEDURE_READ, PROCEDURE_UPDATE } ProcedureAccess;
+/* The last is an update that leaves out the planner, which may then be a damaged one. */
+typedef enum { PROCEDURE_READ, PROCEDURE_UPDATE, PROCEDURE_NEW_PLANNER } ProcedureAccess;
 
 bool procedure_exists(const char *folder);
 
-/* With PROCEDURE_UPDATE it stays locked until it is freed. */
+/* For an update, it stays locked until it is freed. */
 Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **error);
 
 /* An empty procedure that holds the folder's lock. Nothing there changes until it is saved.

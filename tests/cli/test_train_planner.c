@@ -166,6 +166,17 @@ TEST(one_step_of_one_recording_is_enough) {
     assert_string_equal(plans_text(result), "A");
 }
 
+TEST(a_damaged_planner_file_is_an_error_until_it_is_trained_again) {
+    const char *folder = scratch("damaged");
+    assert_done(train_into(folder, "--quiet"));
+    g_autoptr(json_t) manifest = parse_json(contents_of(scratch("damaged/procedure.json")));
+    const char *name = json_get_text(json_object_get(manifest, "files"), "planner");
+    scratch_file(text_of("damaged/%s", name), "cut short");
+    assert_refused(stepwise("plan", folder, "--from-step", "A", "--to-step", "E"), name);
+    assert_done(stepwise("train-planner", folder));
+    assert_done(stepwise("plan", folder, "--from-step", "A", "--to-step", "E"));
+}
+
 TEST(a_planner_that_is_edited_or_newer_is_refused) {
     static const char *const edits[][3] = {
         {"\"version\": 1,\n    \"name\": \"default\"", "\"version\": 2, \"name\": \"default\"",
@@ -199,6 +210,7 @@ int main(void) {
         cmocka_unit_test(states_are_taken_from_tables_of_the_same_names),
         cmocka_unit_test(what_cannot_be_trained_is_refused_and_leaves_nothing),
         cmocka_unit_test(one_step_of_one_recording_is_enough),
+        cmocka_unit_test(a_damaged_planner_file_is_an_error_until_it_is_trained_again),
         cmocka_unit_test(a_planner_that_is_edited_or_newer_is_refused),
     };
     return cmocka_run_group_tests(tests, make_sets, NULL);

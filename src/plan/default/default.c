@@ -91,7 +91,7 @@ static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curve
     if (!job_parallel(problem->job, "Training the planner", fitting.count, fit_part, &fitting,
                       error))
         return false;
-    for (int side = 0; side < fitting.sides; side++) {
+    for (int side = 0; shown->width && side < SIDES; side++) {
         Part *part = &fitting.parts[side];
         tensors_take(tensors, side_tensor(side, "roles").text, &part->recogniser.model);
         tensors_take(tensors, side_tensor(side, "sharpness").text, &part->recogniser.sharpness);
