@@ -1,9 +1,5 @@
 #include "command.h"
 
-#pragma weak learn_cli
-#pragma weak segment_cli
-#pragma weak rename_cli
-
 const CliCommand *const cli_commands[] = {
     &learn_cli,   &segment_cli,    &check_cli,         &align_cli,     &find_cli, &rename_cli,
     &graph_cli,   &report_cli,     &train_planner_cli, &plan_cli,      &walk_cli, &features_cli,

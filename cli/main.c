@@ -20,8 +20,7 @@ static void print_overview(FILE *stream) {
           "Usage: stepwise COMMAND ...\n\n",
           stream);
     for (size_t i = 0; i < cli_command_count; i++)
-        if (cli_commands[i])
-            fprintf(stream, "  %-15s%s\n", cli_commands[i]->name, cli_commands[i]->summary);
+        fprintf(stream, "  %-15s%s\n", cli_commands[i]->name, cli_commands[i]->summary);
     fputs("\n`stepwise COMMAND --help` gives a command's flags.\n\n"
           "Example:\n  stepwise demo demo && stepwise learn demo/recordings -o demo/procedure\n",
           stream);
@@ -31,8 +30,7 @@ static void print_overview(FILE *stream) {
 static const CliCommand *find_command(int argc, char **argv, int *words) {
     g_autofree char *two = g_strjoin(" ", argv[0], argc > 1 ? argv[1] : "", NULL);
     for (size_t i = 0; i < cli_command_count; i++) {
-        if (!cli_commands[i])
-            continue;
+
         *words = strchr(cli_commands[i]->name, ' ') ? 2 : 1;
         if (g_str_equal(cli_commands[i]->name, *words == 2 ? two : argv[0]))
             return cli_commands[i];

@@ -51,8 +51,7 @@ void print_manual(void) {
          "settings that \\fB\\-\\-help\\-settings\\fR lists.\n"
          ".SH COMMANDS");
     for (size_t i = 0; i < cli_command_count; i++)
-        if (cli_commands[i])
-            print_command(cli_commands[i]);
+        print_command(cli_commands[i]);
     puts(".SH EXIT STATUS\n0 when done, 1 when \\fBcheck\\fR found a deviation, 2 on an error.\n"
          ".SH ENVIRONMENT\n"
          "HF_HOME, HF_HUB_CACHE, HF_ENDPOINT and HF_HUB_OFFLINE say where the backbone's weights\n"

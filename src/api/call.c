@@ -6,10 +6,6 @@
 #include <locale.h>
 #include <omp.h>
 
-#pragma weak learn_command
-#pragma weak segment_command
-#pragma weak rename_command
-
 static const Command *const COMMANDS[] = {
     &learn_command,         &segment_command,    &rename_command,    &graph_command,
     &report_command,        &check_command,      &align_command,     &find_command,
@@ -35,7 +31,7 @@ static GPtrArray *tables_of(const Command *command) {
 int stw_option_info(const char *command, size_t index, StwOptionInfo *info) {
     g_autoptr(GPtrArray) tables = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS) && !tables; i++)
-        if (COMMANDS[i] && g_strcmp0(COMMANDS[i]->name, command) == 0)
+        if (g_strcmp0(COMMANDS[i]->name, command) == 0)
             tables = tables_of(COMMANDS[i]);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; tables && i < tables->len; i++) {

@@ -3,19 +3,18 @@
 #include "math/linear.h"
 #include "math/smooth.h"
 #include "review/motion.h"
-#include "review/pieces.h"
-#include "review/tune.h"
 #include "review/warp.h"
 
 #include <math.h>
 
 /* Longer recordings are averaged down to this many rows, since memory grows with its square. */
 enum { MOST_ROWS = 4096 };
-#define BEND T(A_FINE, 0.2F) /* more keeps the speeds even, and misses short pauses */
+static const float BEND = 0.2F; /* more keeps the speeds even, and misses short pauses */
 
 typedef struct {
     Matrix rows;   /* at most MOST_ROWS */
     Matrix centre; /* one row: the scene, without the action */
+    Track track;   /* as given */
     Matrix view;   /* unit rows of looks and motion */
 } Side;
 
@@ -30,7 +29,9 @@ static bool side_make_view(Side *side, GError **error) {
     return matching_view(&side->view, side->rows, side->centre.data, error);
 }
 
-static bool side_start(Side *side, Matrix features, GError **error) {
+static bool side_start(Side *side, Track track, GError **error) {
+    Matrix features = track.rows;
+    side->track = track;
     if (!matrix_alloc(&side->rows, MIN(features.rows, MOST_ROWS), features.cols, error) ||
         !matrix_alloc(&side->centre, 1, features.cols, error))
         return false;
@@ -39,10 +40,14 @@ static bool side_start(Side *side, Matrix features, GError **error) {
     return side_make_view(side, error);
 }
 
-static bool align_views(Matrix a, Matrix b, bool monotone, double *partner, GError **error) {
+static bool align_views(const Side *left, const Side *right, bool monotone, double *partner,
+                        GError **error) {
+    Matrix a = left->view, b = right->view;
     if (monotone)
         return warp_rows(a, b, BEND, partner, error);
-    g_autoptr(GArray) pieces = pieces_find(a, b, error);
+    g_autoptr(GArray) pieces =
+        pieces_find((Track){a, left->track.visits, left->track.length},
+                    (Track){b, right->track.visits, right->track.length}, error);
     if (!pieces)
         return false;
     for (int i = 0; i < a.rows; i++)
@@ -84,20 +89,19 @@ static double partner_at(const double *partner, int count, double place) {
     return smooth ? partner[below] + share * rise : partner[share < 0.5 ? below : above];
 }
 
-bool align_rows(Matrix a, Matrix b, bool monotone, double *partner, GError **error) {
+bool align_rows(Track a, Track b, bool monotone, double *partner, GError **error) {
     g_auto(Side) left = {0}, right = {0};
     double coarse[MOST_ROWS];
     if (!side_start(&left, a, error) || !side_start(&right, b, error) ||
-        !align_views(left.view, right.view, monotone, coarse, error))
+        !align_views(&left, &right, monotone, coarse, error))
         return false;
-    for (int round = 0; round < T(A_ROUNDS, 1); round++)
-        if (!centre_on_pairs(&left, &right, coarse, error) ||
-            !align_views(left.view, right.view, monotone, coarse, error))
-            return false;
-    for (int i = 0; i < a.rows; i++) {
-        double place = (i + 0.5) * left.rows.rows / a.rows - 0.5;
+    if (!centre_on_pairs(&left, &right, coarse, error) ||
+        !align_views(&left, &right, monotone, coarse, error))
+        return false;
+    for (int i = 0; i < a.rows.rows; i++) {
+        double place = (i + 0.5) * left.rows.rows / a.rows.rows - 0.5;
         partner[i] =
-            (partner_at(coarse, left.rows.rows, place) + 0.5) * b.rows / right.rows.rows - 0.5;
+            (partner_at(coarse, left.rows.rows, place) + 0.5) * b.rows.rows / right.rows.rows - 0.5;
     }
     return true;
 }

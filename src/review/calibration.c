@@ -3,19 +3,17 @@
 #include "math/quantile.h"
 #include "review/deviations.h"
 #include "review/strange.h"
-#include "review/tune.h"
 
 #include <string.h>
 
 enum { MOST_FOLDS = 6, TRIALS_A_FOLD = 4, EDITS_A_TRIAL = 4, LEVELS = 7 };
 
-/* The doubt that is kept unless the trials speak for another, and the levels around it. */
-#define USUAL_DOUBT T(C_DOUBT, 0.08F)
+/* Between the levels of doubt that are tried, around the usual. */
 static const float LEVEL_RATIO = 1.5F;
 /* Each level away from it must put right this share of a trial. */
-#define LOYALTY T(C_LOYAL, 0.3F)
-#define LEAST_STRANGE T(C_LEASTSTRANGE, 0.08F)
-#define CLARITY_SHARE T(C_CLARITY, 0.7F)
+static const float LOYALTY = 0.7F;
+static const float LEAST_STRANGE = 0.08F;
+static const float CLARITY_SHARE = 0.7F;
 
 /* One held-out demonstration. */
 typedef struct {

@@ -3,9 +3,8 @@
 #include "math/linear.h"
 #include "review/sentences.h"
 #include "review/strange.h"
-#include "review/tune.h"
 
-enum { MOST_DEMONSTRATIONS = 96, CONFIDENCE_LEVELS = 4 };
+enum { CONFIDENCE_LEVELS = 4 };
 
 /* Strictness 0 multiplies the thresholds by this, and 1 divides them. */
 static const double LENIENCE_RANGE = 3;
@@ -15,7 +14,7 @@ static const double LEAST_SPREAD = 0.15;
 static const double TIME_LIMIT = 3;
 
 static Timing timing_of(const Checker *checker, int step) {
-    g_autoptr(GArray) times = reference_times_of(checker->rules.reference, step);
+    g_autoptr(GArray) times = reference_times_of(checker->model.rules.reference, step);
     double count = times->len, middle = 0, variance = 0;
     if (count == 0)
         return (Timing){0};
@@ -23,7 +22,7 @@ static Timing timing_of(const Checker *checker, int step) {
         middle += log(g_array_index(times, double, i)) / count;
     for (guint i = 0; i < times->len; i++)
         variance += pow(log(g_array_index(times, double, i)) - middle, 2) / fmax(count - 1, 1);
-    double row = log1p(0.5 / (checker->rules.rate * exp(middle)));
+    double row = log1p(0.5 / (checker->model.rules.rate * exp(middle)));
     double error = hypot(checker->calibration.timing_error, row);
     return (Timing){middle,
                     sqrt(fmax(variance + error * error, pow(LEAST_SPREAD, 2)) * (1 + 1 / count))};
@@ -31,13 +30,9 @@ static Timing timing_of(const Checker *checker, int step) {
 
 bool checker_make(Checker *checker, Reference reference, double strictness, Job *job,
                   GError **error) {
-    if (!rules_make(&checker->rules, reference, error))
-        return false;
-    const Rules *rules = &checker->rules;
-    g_autoptr(GArray) examples = evidence_examples_new(rules, MOST_DEMONSTRATIONS, error);
-    if (!examples ||
-        !evidence_fit(&checker->looks, rules, (Example *)examples->data, (int)examples->len,
-                      error) ||
+    const Rules *rules = &checker->model.rules;
+    g_autoptr(GArray) examples = NULL;
+    if (!step_model_fit(&checker->model, reference, &examples, error) ||
         !calibrate(&checker->calibration, rules, examples, job, error))
         return false;
     checker->lenience = pow(LENIENCE_RANGE, 1 - 2 * strictness);
@@ -48,8 +43,7 @@ bool checker_make(Checker *checker, Reference reference, double strictness, Job 
 }
 
 void checker_clear(Checker *checker) {
-    rules_clear(&checker->rules);
-    looks_clear(&checker->looks);
+    step_model_clear(&checker->model);
     g_free(checker->timings);
 }
 
@@ -80,7 +74,7 @@ static double confidence_past(double value, double threshold) {
 
 /* A finding is the surer, the more doubt it survives. */
 static bool judge_order(Verdict *verdict, GError **error) {
-    const Rules *rules = &verdict->checker->rules;
+    const Rules *rules = &verdict->checker->model.rules;
     Matrix scores = verdict->evidence.scores;
     VisitOptions options = {
         (float)(verdict->checker->calibration.doubt * verdict->checker->lenience),
@@ -112,7 +106,7 @@ static bool judge_order(Verdict *verdict, GError **error) {
 static void judge_strangeness(Verdict *verdict) {
     double threshold = verdict->checker->calibration.strange * verdict->checker->lenience;
     g_autoptr(GArray) stretches =
-        strange_stretches_new(&verdict->evidence, &verdict->checker->rules);
+        strange_stretches_new(&verdict->evidence, &verdict->checker->model.rules);
     for (guint i = 0; i < stretches->len; i++) {
         Stretch stretch = g_array_index(stretches, Stretch, i);
         Deviation deviation = {
@@ -178,7 +172,7 @@ static bool add_segments(const Verdict *verdict, Segments *segments, GError **er
         }
         Segment segment = {
             verdict->recording->name, time_at(verdict, visit.first), time_at(verdict, visit.end),
-            task_graph_step(verdict->checker->rules.reference.graph, visit.step)->name,
+            task_graph_step(verdict->checker->model.rules.reference.graph, visit.step)->name,
             support / (visit.end - visit.first)};
         if (!segments_add(segments, segment, error))
             return false;
@@ -191,7 +185,7 @@ static int compare_deviations(const void *a, const void *b) {
 }
 
 static json_t *deviation_to_json(const Verdict *verdict, const Deviation *deviation) {
-    Reference reference = verdict->checker->rules.reference;
+    Reference reference = verdict->checker->model.rules.reference;
     int step = deviation->step;
     double start = time_at(verdict, deviation->first), end = time_at(verdict, deviation->end);
     g_autofree char *sentence =
@@ -207,13 +201,13 @@ json_t *checker_judge(const Checker *checker, const Recording *recording, Segmen
                       GError **error) {
     g_auto(Verdict) verdict = {checker, recording};
     g_auto(Matrix) rows = {0};
-    if (!evidence_rows(&checker->rules, recording, &rows, error) ||
-        !evidence_measure(&verdict.evidence, &checker->looks, &checker->rules, rows,
+    if (!evidence_rows(&checker->model.rules, recording, &rows, error) ||
+        !evidence_measure(&verdict.evidence, &checker->model.looks, &checker->model.rules, rows,
                           (EvidenceOptions){checker->calibration.least_clarity}, error) ||
         !judge_order(&verdict, error) || !add_segments(&verdict, segments, error))
         return NULL;
     judge_strangeness(&verdict);
-    for (int step = 0; step < checker->rules.steps; step++)
+    for (int step = 0; step < checker->model.rules.steps; step++)
         judge_time(&verdict, step);
     g_array_sort(verdict.deviations, compare_deviations);
     json_t *list = json_array();

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "review/calibration.h"
+#include "review/reading.h"
 
 typedef struct {
     double middle, spread; /* of the logarithm of a step's seconds; spread is 0 when not known */
 } Timing;
 
 typedef struct {
-    Rules rules;
-    Looks looks;
+    StepModel model;
     Calibration calibration;
     Timing *timings; /* for each step */
     double lenience; /* multiplies every threshold */

@@ -7,17 +7,15 @@
 #include "review/laps.h"
 #include "review/motion.h"
 #include "review/period.h"
-#include "review/tune.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_ROWS = 1 << 16, MOTION_COLUMNS = 32, STARTS_TRIED = 3 };
-#define MOTION T(Y_MOTION, 0.5F)
+static const float MOTION = 0.5F;
 /* Laps that are less alike than this are no repetitions. */
-#define LEAST_SCORE T(Y_SCORE, 0.3F)
+static const float LEAST_SCORE = 0.3F;
 /* A row this far below the mean likeness shows no phase: the station is empty, or hidden. */
-#define UNLIKE T(Y_UNLIKE, 0.1F)
+static const float UNLIKE = 0.1F;
 static const double WHOLE_PAUSE = 2; /* seconds from which a pause counts fully for the origin */
 static const double EDGE_VOTE = 0.3; /* of a recording's two ends, beside a pause in every lap */
 static const double ZONE = 0.12; /* of a lap, on either side of the origin, to seek a break in */
@@ -139,8 +137,6 @@ static int best_ring(Shift *shift, Search *search, int periods, Job *job, GError
     laps_clear(&shift->laps);
     shift->laps.score = LEAST_SCORE;
     for (int i = 0; i < count; i++) {
-        if (getenv("DBG"))
-            fprintf(stderr, "%d:%.2f ", search->periods[i / STARTS_TRIED], search->tries[i].score);
         if (done && search->tries[i].score > shift->laps.score) {
             laps_clear(&shift->laps);
             shift->laps = search->tries[i];

@@ -3,10 +3,8 @@
 #include "review/cycle_cuts.h"
 #include "review/cycles.h"
 #include "review/deviations.h"
-#include "review/evidence.h"
+#include "review/reading.h"
 
-enum { MOST_DEMONSTRATIONS = 96 };
-static const float DOUBT = 0.15F;
 /* A cycle costs this many deviations, so that equal readings take the fewer cycles. */
 static const double CYCLE_COST = 0.25;
 /* What a pause of two seconds or more speaks for a new cycle. */
@@ -82,24 +80,14 @@ static GArray *spans_new(const Sequence *sequence) {
     return spans;
 }
 
-static bool recognise(GPtrArray *cycles, const Recording *recording, const Rules *rules,
-                      const Looks *looks, Job *job, GError **error) {
-    g_auto(Matrix) rows = {0};
-    g_auto(Evidence) evidence = {0};
+static bool recognise(GPtrArray *cycles, const Recording *recording, const StepModel *model,
+                      Job *job, GError **error) {
     g_autofree Rest *idle = idle_rows_new(recording, error);
-    if (!idle || !evidence_rows(rules, recording, &rows, error) ||
-        !evidence_measure(&evidence, looks, rules, rows, (EvidenceOptions){.cyclic = true}, error))
-        return false;
-    g_autoptr(GArray) visits = visits_read(
-        evidence.scores, rules, (VisitOptions){DOUBT, evidence.tempo, true}, NULL, error);
+    g_autoptr(GArray) visits = idle ? step_model_read(model, recording, true, error) : NULL;
     if (!visits)
         return false;
-    for (guint i = 0; i < visits->len; i++) {
-        Visit *visit = &g_array_index(visits, Visit, i);
-        visit->first = (int)((int64_t)visit->first * recording->features.rows / rows.rows);
-        visit->end = (int)((int64_t)visit->end * recording->features.rows / rows.rows);
-    }
-    Sequence sequence = {rules, recording, (const Visit *)visits->data, (int)visits->len, idle};
+    Sequence sequence = {&model->rules, recording, (const Visit *)visits->data, (int)visits->len,
+                         idle};
     g_autoptr(GArray) spans = spans_new(&sequence);
     return job_progress(job, NULL, 0, 0, error) &&
            cycles_append(cycles, recording, spans, job, error);
@@ -107,17 +95,12 @@ static bool recognise(GPtrArray *cycles, const Recording *recording, const Rules
 
 GPtrArray *cycles_recognise(const GPtrArray *recordings, Reference reference, Job *job,
                             GError **error) {
-    g_auto(Rules) rules = {0};
-    g_auto(Looks) looks = {0};
-    g_autoptr(GArray) examples = rules_make(&rules, reference, error)
-                                     ? evidence_examples_new(&rules, MOST_DEMONSTRATIONS, error)
-                                     : NULL;
-    if (!examples ||
-        !evidence_fit(&looks, &rules, (Example *)examples->data, (int)examples->len, error))
+    g_auto(StepModel) model = {0};
+    if (!step_model_fit(&model, reference, NULL, error))
         return NULL;
     g_autoptr(GPtrArray) cycles = recordings_new();
     for (int r = 0; r < (int)recordings->len; r++)
-        if (!recognise(cycles, recordings_at(recordings, r), &rules, &looks, job, error))
+        if (!recognise(cycles, recordings_at(recordings, r), &model, job, error))
             return NULL;
     return cycles_need_some(cycles, recordings, error) ? g_steal_pointer(&cycles) : NULL;
 }

@@ -7,21 +7,22 @@
 #include "math/quantile.h"
 #include "math/smooth.h"
 #include "review/motion.h"
-#include "review/tune.h"
 
 enum { MOTION_COLUMNS = 32 };
-#define ROUNDS T(C_ROUNDS, 3)
-#define MOTION T(C_MOTION, 1.5F) /* the length of a row's motion; its looks have about 14 */
-#define SHRINKAGE T(C_SHRINK, 0.2F)
-#define SMOOTHING T(C_SMOOTH, 0.04F) /* sigma, as a share of a usual segment */
+static const int ROUNDS = 3;
+static const float MOTION = 0.29F; /* the length of a row's motion, beside that of its looks */
+static const float SHRINKAGE = 0.2F;
+static const float SMOOTHING = 0.04F; /* sigma, as a share of a usual segment */
 /* A class whose likeness is this far below the best is ruled out, as far as one row can. */
-#define DECISIVE T(C_DECISIVE, 0.7F)
+static const float DECISIVE = 0.7F;
 /* A row that is less like every class than this is a pause. */
-#define UNLIKE T(C_UNLIKE, 0.3F)
+static const float UNLIKE = 0.3F;
 /* A row fades from being of the scene between these multiples of a usual distance. */
-#define NEAR T(C_IN, 1.7F)
-#define FAR T(C_FAR, 2.5F)
-#define FITTING_DOUBT T(C_FITDOUBT, 0.1F)
+static const float NEAR = 1.7F;
+static const float FAR = 2.5F;
+
+static const float MOST_TEMPO = 2.5F;
+static const float USUAL_OVER_BRIEF = 1.15F; /* a usual segment of a step, over a short one */
 
 bool evidence_rows(const Rules *rules, const Recording *recording, Matrix *rows, GError **error) {
     Matrix features = recording->features;
@@ -34,7 +35,7 @@ bool evidence_rows(const Rules *rules, const Recording *recording, Matrix *rows,
     pool_rows(pooled, features);
     smooth_rows(smoothed, pooled, SMOOTHING * rules->usual);
     return motion_directions(motion, smoothed, error) &&
-           matrix_join(rows, smoothed, motion, MOTION * sqrtf((float)features.cols / 192), error);
+           matrix_join(rows, smoothed, motion, MOTION * sqrtf((float)features.cols), error);
 }
 
 GArray *evidence_examples_new(const Rules *rules, int most, GError **error) {
@@ -61,15 +62,13 @@ bool evidence_fit(Looks *looks, const Rules *rules, const Example *examples, int
 typedef struct {
     const Looks *looks;
     Matrix directions; /* the means at unit length */
-    Matrix overlaps;   /* the cosine of each two of them */
     Matrix rows;       /* whitened, less the scene so far */
     Matrix nearness;   /* one column: 1 for a row of the scene, and 0 for one far from it */
-    float reach;       /* how far the furthest class lies from the middle */
+
 } Fit;
 
 static void fit_clear(Fit *fit) {
     matrix_clear(&fit->directions);
-    matrix_clear(&fit->overlaps);
     matrix_clear(&fit->rows);
     matrix_clear(&fit->nearness);
 }
@@ -78,6 +77,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fit, fit_clear)
 static void move_scene(Fit *fit, const float *by, float share) {
     for (int t = 0; t < fit->rows.rows; t++)
         vector_add_scaled(matrix_row(fit->rows, t), -share, by, fit->rows.cols);
+}
+
+/* The least that counts as a usual distance, so that a recording which mostly rests on one step
+ * does not take the other steps for strangers. */
+static float reach_of(const Looks *looks) {
+    float furthest = 1e-12F;
+    for (int k = 0; k < looks->means.rows; k++) {
+        const float *mean = matrix_row(looks->means, k);
+        furthest = fmaxf(furthest, vector_dot(mean, mean, looks->means.cols));
+    }
+    return sqrtf(furthest / 2);
 }
 
 /* Other footage can point anywhere, but it lies much further from the middle than any step. */
@@ -93,7 +103,7 @@ static bool find_middle(Fit *fit, float *middle, GError **error) {
             sorted[t] = nearness[t] =
                 sqrtf(vector_squared_distance(matrix_row(rows, t), middle, rows.cols));
         sort_doubles(sorted, rows.rows);
-        float usual = (float)fmax(quantile_of_sorted(sorted, rows.rows, 0.5), fit->reach);
+        float usual = (float)fmax(quantile_of_sorted(sorted, rows.rows, 0.5), reach_of(fit->looks));
         float total = 0;
         for (int t = 0; t < rows.rows; t++)
             total += nearness[t] = CLAMP((FAR - nearness[t] / usual) / (FAR - NEAR), 0, 1);
@@ -110,11 +120,12 @@ static float tempo_of(const GArray *visits, const Rules *rules) {
     ratios[0] = ratios[1] = 1; /* so that one or two visits do not decide */
     for (guint i = 0; i < visits->len; i++) {
         Visit visit = g_array_index(visits, Visit, i);
-        ratios[i + 2] = (float)(visit.end - visit.first) / rules->brief[visit.step] / 1.15;
+        ratios[i + 2] =
+            (float)(visit.end - visit.first) / rules->brief[visit.step] / USUAL_OVER_BRIEF;
     }
     sort_doubles(ratios, (int)visits->len + 2);
-    return CLAMP(powf((float)quantile_of_sorted(ratios, (int)visits->len + 2, 0.5), T(C_TEMPO, 1)),
-                 0.4F, 2.5F);
+    float tempo = (float)quantile_of_sorted(ratios, (int)visits->len + 2, 0.5);
+    return CLAMP(tempo, 1 / MOST_TEMPO, MOST_TEMPO);
 }
 
 static bool score_rows(Evidence *evidence, const Fit *fit, float least_clarity, GError **error) {
@@ -137,10 +148,9 @@ static bool score_rows(Evidence *evidence, const Fit *fit, float least_clarity, 
         float *row = matrix_row(scores, t);
         float top = fmaxf(evidence->likeness.data[t] /= usual, UNLIKE);
         row[scores.cols - 1] = fmaxf(row[scores.cols - 1], UNLIKE * usual);
-        const float *overlap = matrix_row(fit->overlaps, vector_argmax(row, scores.cols));
+
         for (int k = 0; k < scores.cols; k++)
-            row[k] =
-                fmaxf((row[k] / usual - top) / DECISIVE / fmaxf(1 - overlap[k], T(C_NEAR, 1)), -1);
+            row[k] = fmaxf((row[k] / usual - top) / DECISIVE, -1);
     }
     return true;
 }
@@ -158,7 +168,7 @@ static bool refit_scene(Fit *fit, const Evidence *evidence, const int *classes, 
             continue;
         const float *row = matrix_row(fit->rows, t);
         const float *mean = matrix_row(fit->looks->means, classes[t]);
-        float weight = powf(CLAMP(evidence->likeness.data[t], 0, 1), T(C_POWER, 2));
+        float weight = CLAMP(evidence->likeness.data[t], 0, 1);
         vector_add_scaled(rows, weight, row, cols);
         vector_add_scaled(means, weight, mean, cols);
         product += weight * vector_dot(row, mean, cols);
@@ -180,28 +190,21 @@ bool evidence_measure(Evidence *evidence, const Looks *looks, const Rules *rules
     if (!classes || !matrix_copy(&fit.directions, looks->means, error) ||
         !looks_whiten(looks, rows, &fit.rows, error) ||
         !matrix_alloc(&fit.nearness, rows.rows, 1, error) ||
-        !matrix_alloc(&fit.overlaps, looks->means.rows, looks->means.rows, error) ||
         !matrix_alloc(&mean, 1, rows.cols, error) ||
         !matrix_alloc(&evidence->scores, rows.rows, looks->means.rows, error) ||
         !matrix_alloc(&evidence->likeness, rows.rows, 1, error))
         return false;
     matrix_normalise_rows(fit.directions, 1);
-    matrix_multiply(fit.overlaps, 1, fit.directions, AS_IS, fit.directions, TRANSPOSED, 0);
-    fit.reach = 1e-6F;
-    for (int k = 0; k < looks->means.rows; k++) {
-        const float *class_mean = matrix_row(looks->means, k);
-        fit.reach = fmaxf(fit.reach,
-                          T(C_REACH, 0.7F) * sqrtf(vector_dot(class_mean, class_mean, rows.cols)));
-    }
     if (!find_middle(&fit, mean.data, error))
         return false;
     evidence->tempo = 1;
-    move_scene(&fit, mean.data, powf(looks->scene_share, T(C_SCENE, 0.25F)));
+    /* Where scenes hardly differ, the middle says more about the steps than about the scene. */
+    move_scene(&fit, mean.data, powf(looks->scene_share, 0.25F));
     for (int round = 0; round < ROUNDS; round++) {
         if (!score_rows(evidence, &fit, 0, error))
             return false;
         g_autoptr(GArray) visits = visits_read(
-            evidence->scores, rules, (VisitOptions){FITTING_DOUBT, evidence->tempo, options.cyclic},
+            evidence->scores, rules, (VisitOptions){USUAL_DOUBT, evidence->tempo, options.cyclic},
             classes, error);
         if (!visits || !refit_scene(&fit, evidence, classes, error))
             return false;

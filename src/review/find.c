@@ -3,19 +3,17 @@
 #include "review/find.h"
 
 #include "math/linear.h"
-
 #include "review/motion.h"
 #include "review/phases.h"
-#include "review/tune.h"
 
 enum { MOST_DEMONSTRATIONS = 96, MOTION_COLUMNS = 64, MOTION_REACH = 4 };
-#define CLASSES T(F_CLASSES, 30) /* over all steps; more are finer, and have fewer rows each */
-#define SHRINKAGE T(F_SHRINK, 0.15F)
-#define SHARPNESS T(F_SHARP, 10) /* of the classes' probabilities, for each unit of cosine */
-#define LOOKS T(F_LOOKS, 0.3F)   /* the share of plain likeness in a score */
-#define PART T(F_PART, 0.6F)     /* the share of the part, beside that of the step */
-#define OWN T(F_OWN, 0.3F)       /* the share of a row's own looks, beside its segment */
-#define MOTION T(F_MOTION, 6)    /* the length of a row's motion; its looks have about 14 */
+static const int CLASSES = 48; /* over all steps; more are finer, and have fewer rows each */
+static const float SHRINKAGE = 0.15F;
+static const float SHARPNESS = 10; /* of the classes' probabilities, for each unit of cosine */
+static const float LOOKS = 0.2F;   /* the share of plain likeness in a score */
+static const float PART = 0.6F;    /* the share of the part, beside that of the step */
+static const float OWN = 0.3F;     /* the share of a row's own looks, beside its segment */
+static const float MOTION = 0.43F; /* the length of a row's motion, beside that of its looks */
 
 typedef struct {
     Reference reference;
@@ -42,7 +40,7 @@ static bool rows_of(const Search *search, Matrix features, Matrix *rows, GError 
         return matrix_copy(rows, features, error);
     return matrix_alloc(&motion, features.rows, MIN(features.cols, MOTION_COLUMNS), error) &&
            motion_directions(motion, features, error) &&
-           matrix_join(rows, features, motion, MOTION * sqrtf((float)features.cols / 192), error);
+           matrix_join(rows, features, motion, MOTION * sqrtf((float)features.cols), error);
 }
 
 static bool example_of(const Search *search, int index, Example *example, GError **error) {
@@ -84,7 +82,8 @@ static bool classify(const Search *search, Matrix rows, Matrix *whitened, Matrix
     matrix_multiply(*chances, SHARPNESS, *whitened, AS_IS, looks->means, TRANSPOSED, 0);
     for (int t = 0; t < rows.rows; t++) {
         for (int k = 0; k < chances->cols; k++)
-            matrix_row(*chances, t)[k] += T(F_PRIOR, 0.1) * logf(looks->counts[k] + 1e-6F);
+            if (looks->counts[k] == 0)
+                matrix_row(*chances, t)[k] = -2 * SHARPNESS;
         vector_softmax(matrix_row(*chances, t), chances->cols);
     }
     return true;

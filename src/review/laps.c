@@ -3,14 +3,13 @@
 #include "math/linear.h"
 #include "math/smooth.h"
 #include "math/viterbi.h"
-#include "review/tune.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_PHASES = 24, ROUNDS = 6, LONGEST_STRIDE = 3 };
 /* What passing over a phase costs, in cosines for each row that a phase usually holds. */
-#define HURRY T(Y_HURRY, 0.3F)
+static const float HURRY = 0.3F;
 
 static void add_rows(Matrix sums, Matrix rows, const Laps *laps, int first, int end, float sign) {
     for (int t = first; t < end; t++)

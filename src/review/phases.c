@@ -2,13 +2,12 @@
 
 #include "math/linear.h"
 #include "review/motion.h"
-#include "review/tune.h"
 #include "review/warp.h"
 
 #include <string.h>
 
-#define ROUNDS T(F_ROUNDS, 3)
-#define BEND T(F_BEND, 0.2F)
+static const int ROUNDS = 3;
+static const float BEND = 0.2F;
 /* A larger warp is left out: so long a recording has rows enough for even shares to do. */
 enum { MOST_PAIRS = 1 << 24 };
 

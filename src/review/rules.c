@@ -1,10 +1,9 @@
 #include "review/rules.h"
 
 #include "math/quantile.h"
-#include "review/tune.h"
 
 /* Rows that a usual segment is averaged down to: more place boundaries better, and cost time. */
-#define USUAL_ROWS T(C_ROWS, 20)
+static const int USUAL_ROWS = 20;
 static const float LARGEST_SIZE = 1.5F;
 
 static double segment_time(const Segments *segments, const char *step, double share) {

@@ -1,9 +1,7 @@
 #include "review/strange.h"
 
-#include "review/tune.h"
-
 /* The likeness below which a row speaks for being strange. */
-#define STRANGE T(C_STRANGE, 0.55F)
+static const float STRANGE = 0.55F;
 /* A stretch is over once this much of a usual segment has spoken against it. */
 static const float RECOVERY = 0.1F;
 

@@ -4,19 +4,20 @@
 #include "review/visits.h"
 
 #include "math/linear.h"
-#include "review/tune.h"
 
 #include <stdint.h>
 #include <string.h>
 
 /* What starting any step costs, for its size. More passes over brief repeats. */
-#define ENTRY T(C_ENTRY, 0.08F)
+static const float ENTRY = 0.07F;
 /* Where the evidence is equal, a row is rather a step than a pause. */
-#define PAUSE T(C_PAUSE, 0.1F)
+static const float PAUSE = 0.1F;
 
 /* A step's places, as a share of the rows of a short segment of it. */
-#define PLACES T(C_PLACES, 0.9F)
-#define HURRY T(C_HURRY, 1.5F) /* of passing over them all, in doubts */
+static const float PLACES = 0.9F;
+static const float HURRY = 1.5F; /* of passing over them all, in doubts */
+/* The share of the surprise that is left for a step that may come anywhere. */
+static const float ROAMING = 0.25F;
 enum { MOST_PLACES = 48, LONGEST_STRIDE = 3 };
 
 typedef struct {
@@ -56,7 +57,7 @@ static float move_cost(const Trellis *trellis, int from, int to) {
     float surprise = matrix_row(rules->surprise, from)[to];
     const bool *roaming = trellis->roaming;
     if (roaming && from != to && ((from < ends && roaming[from]) || (to < ends && roaming[to])))
-        surprise *= T(C_ROAM, 0.3F);
+        surprise *= ROAMING;
     if (trellis->options.cyclic)
         surprise = fminf(surprise, matrix_row(rules->surprise, from)[ends] +
                                        matrix_row(rules->surprise, ends)[to]);

@@ -12,6 +12,9 @@ typedef struct {
     int first, end; /* rows */
 } Visit;
 
+/* More overlooks faults, and less takes steps that look alike for each other. */
+#define USUAL_DOUBT 0.12F
+
 typedef struct {
     /* What a usual step's worth of surprise costs, in usual steps of full evidence. */
     float doubt;

@@ -1,4 +1,4 @@
-"""Input past a limit is refused within caps on memory and time, which sanitizers cannot run under."""
+"""Input past a limit is refused under caps on memory and time. Sanitizers cannot run so."""
 
 import os
 import resource
