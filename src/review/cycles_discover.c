@@ -16,7 +16,7 @@ static const float MOTION = 0.5F;
 static const float LEAST_SCORE = 0.3F;
 /* A row this far below the mean likeness shows no phase: the station is empty, or hidden. */
 static const float UNLIKE = 0.1F;
-static const double WHOLE_PAUSE = 2; /* seconds from which a pause counts fully for the origin */
+static const double WHOLE_PAUSE = 2; /* seconds of a pause that is one vote for the origin */
 static const double EDGE_VOTE = 0.3; /* of a recording's two ends, beside a pause in every lap */
 static const double ZONE = 0.12; /* of a lap, on either side of the origin, to seek a break in */
 static const double LEAST_LAP = 0.7; /* of the phases, for a lap at a recording's end to count */
@@ -201,7 +201,7 @@ static int choose_origin(const Shift *shift) {
             paused = idle[t] ? paused + idle[t] : 0;
             if (paused && t + 1 < rows && !idle[t + 1])
                 vote(votes, phases, turn[t + 1],
-                     fmin(paused / recording->rate / WHOLE_PAUSE, 1) / fmax(laps, 1));
+                     fmin(log2(1 + paused / recording->rate / WHOLE_PAUSE), 3) / fmax(laps, 1));
         }
     }
     for (int phase = 0; phase < phases; phase++)
