@@ -82,7 +82,7 @@ def ranking(found: Rows, truth: Rows) -> float:
     return float(pairs.mean() + 1) / 2 if pairs.size else float("nan")
 
 
-def verdict(quality: Any) -> list[str]:
+def verdict(quality: dict[str, Any]) -> list[str]:
     shares = [f"{100 * quality[name]:.0f}" for name in ("accuracy", "chance")]
     return [*shares, "yes" if quality["reliable"] else "no"]
 

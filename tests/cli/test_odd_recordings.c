@@ -56,6 +56,7 @@ TEST(black_videos_are_learned_from_without_nan) {
                              "--steps", "2", "-o", scratch("black-out"), "--json"));
     g_autoptr(json_t) result = parse_json(learned.out);
     assert_near(json_get_number(result, "recordings"), 3, 0);
+    assert_true(json_is_false(json_object_get(result, "reliable")));
     assert_null(strstr(contents_of(scratch("black-out/segments.csv")), "nan"));
 }
 

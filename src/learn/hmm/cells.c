@@ -18,7 +18,7 @@ enum {
 static const float LEAST_LENGTH = 4, MOST_LENGTH = 16;
 /* The share of cells that is spaced by change; the rest is spaced by time. More helps where
  * stillness and action alternate, and hurts where some steps are simply livelier than others. */
-static const double BY_CHANGE = 0.7;
+static const double BY_CHANGE = 0.8;
 /* Smoothing, as a share of a step. */
 static const float LOOKS_BLUR = 0.06F, TREND_BLUR = 0.1F;
 /* How much a recording's own spread sets its scale. The usual spread sets the rest, so that a

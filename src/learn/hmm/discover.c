@@ -16,7 +16,10 @@ enum {
 /* See EmOptions. The first rounds after labels are brought in rest on few cells, so they are more
  * careful. */
 static const float TIMING = 0.25F, SHRINK = 0.2F;
-static const float LABELLED_EVIDENCE = 2, LABELLED_SHRINK = 0.5F;
+static const float LABELLED_EVIDENCE = 2, LABELLED_SHRINK = 0.9F;
+/* A found state is a step that the user has not named only if their cells hold less than this
+ * share of its usual part. Otherwise it is a piece of one that they have. */
+static const double RARE = 0.3;
 /* The search in any order has the coarser boundaries, so it wins even when a little behind. */
 static const double HANDICAP = 0.9;
 
@@ -79,23 +82,32 @@ static bool has_whole_example(const Corpus *corpus) {
 static bool bring_in_known(const Corpus *corpus, int states, bool ordered, int *labels,
                            GError **error) {
     int cells = corpus->values.rows;
-    g_autofree int *becomes = alloc_new(int, states, error);
+    g_autofree int *becomes = alloc_new(int, 3 * (size_t)states, error);
     g_autofree bool *named = becomes ? alloc_new(bool, states, error) : NULL;
     if (!named || !match_states(labels, corpus->known, cells, states, becomes, error))
         return false;
-    int agreement = 0;
+    int *seen = becomes + states, *size = seen + states, agreement = 0, known = 0, found = 0;
     for (int t = 0; t < cells; t++) {
-        if (corpus->known[t] == NO_STATE)
+        bool given = corpus->known[t] != NO_STATE;
+        if (given)
+            named[corpus->known[t]] = true;
+        if (labels[t] == NO_STATE)
             continue;
-        named[corpus->known[t]] = true;
-        if (labels[t] != NO_STATE)
-            agreement += becomes[labels[t]] == corpus->known[t] ? 1 : -1;
+        labels[t] = becomes[labels[t]];
+        size[labels[t]]++;
+        seen[labels[t]] += given;
+        found++;
+        known += given;
+        agreement += !given ? 0 : labels[t] == corpus->known[t] ? 1 : -1;
     }
-    bool whole = has_whole_example(corpus) && (!ordered || agreement < 0);
+    bool afresh = has_whole_example(corpus) && (!ordered || agreement < 0);
     for (int t = 0; t < cells; t++) {
-        int found = labels[t] == NO_STATE ? NO_STATE : becomes[labels[t]];
-        bool dropped = found != NO_STATE && whole && named[found];
-        labels[t] = corpus->known[t] != NO_STATE ? corpus->known[t] : dropped ? NO_STATE : found;
+        int state = labels[t];
+        bool covered = state != NO_STATE &&
+                       (named[state] || (double)seen[state] * found > RARE * size[state] * known);
+        labels[t] = corpus->known[t] != NO_STATE ? corpus->known[t]
+                    : afresh && covered          ? NO_STATE
+                                                 : state;
     }
     return true;
 }
@@ -116,6 +128,7 @@ bool discover_states(const Study *study, const SegmentProblem *problem, Model *m
                          STAGES,
                          .shaped = true,
                          .background = study->background,
+                         .no_new = known > 0,
                          .rounds = ROUNDS,
                          .first_evidence = FINAL_EVIDENCE,
                          .evidence = FINAL_EVIDENCE,
@@ -125,6 +138,7 @@ bool discover_states(const Study *study, const SegmentProblem *problem, Model *m
         EmOptions first = options;
         first.ordered = ordered;
         first.shaped = false;
+        first.rounds = 2 * ROUNDS;
         first.first_evidence = LABELLED_EVIDENCE;
         first.shrink = LABELLED_SHRINK;
         if (!em_run(corpus, first, labels, (EmOutput){0}, error))

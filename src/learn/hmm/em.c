@@ -22,6 +22,7 @@ typedef struct {
     Model model;        /* of all recordings but one */
     int *path;          /* for each cell: its column of the posterior, or NO_STATE */
     int *rank;          /* for each state */
+    bool *barred;       /* for each state */
     float *boundary;    /* for each cell */
     float known_weight; /* of a cell that the user labelled */
 } Em;
@@ -34,6 +35,7 @@ static void em_clear(Em *em) {
     model_clear(&em->model);
     g_free(em->path);
     g_free(em->rank);
+    g_free(em->barred);
     g_free(em->boundary);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Em, em_clear)
@@ -46,7 +48,8 @@ static bool em_alloc(Em *em, GError **error) {
         longest = MAX(longest, corpus_size(corpus, i));
     em->path = corpus_labels_new(corpus, error);
     em->rank = em->path ? alloc_new(int, shape.states, error) : NULL;
-    em->boundary = em->rank ? alloc_new(float, cells, error) : NULL;
+    em->barred = em->rank ? alloc_new(bool, shape.states, error) : NULL;
+    em->boundary = em->barred ? alloc_new(float, cells, error) : NULL;
     if (!em->boundary)
         return false;
     for (int t = 0; t < cells; t++) {
@@ -172,6 +175,14 @@ static void read_off(Em *em, int first, Matrix posterior, int *labels, const Mat
     }
 }
 
+static void rule_out(const Em *em, const int *known, Matrix scores) {
+    for (int t = 0; t < scores.rows; t++)
+        for (int k = 0; (known[t] != NO_STATE || em->options.no_new) && k < em->shape.states; k++)
+            if (known[t] != NO_STATE ? k != known[t] : em->barred[k])
+                for (int m = k; m < scores.cols; m += em->shape.states)
+                    matrix_row(scores, t)[m] = -RULED_OUT;
+}
+
 static bool revisit(Em *em, int recording, float evidence, int *labels, const Matrix *of_states,
                     GError **error) {
     const Corpus *corpus = em->corpus;
@@ -184,11 +195,7 @@ static bool revisit(Em *em, int recording, float evidence, int *labels, const Ma
     Matrix scores = matrix_rows(em->posterior, 0, corpus_size(corpus, recording));
     model_score(&em->model, values_of(corpus, recording), weight, weight * em->options.timing,
                 scores);
-    for (int t = 0; t < scores.rows; t++)
-        for (int m = 0; corpus->known[first + t] != NO_STATE && m < scores.cols; m++)
-            matrix_row(scores, t)[m] = m % em->shape.states == corpus->known[first + t]
-                                           ? matrix_row(scores, t)[m]
-                                           : -RULED_OUT;
+    rule_out(em, corpus->known + first, scores);
     double total = 0;
     if (!chain_posterior(model_chain(&em->model), scores, em->boundary + first,
                          tally_at(row, em->shape).moves.data, &total, error))
@@ -207,6 +214,11 @@ bool em_run(const Corpus *corpus, EmOptions options, int *labels, EmOutput outpu
         return false;
     for (int i = 0; i < corpus->count; i++)
         start_recording(&em, i, labels);
+    for (int k = 0; options.no_new && k < options.states; k++)
+        em.barred[k] = true;
+    for (int t = 0; t < corpus->values.rows; t++)
+        if (labels[t] != NO_STATE)
+            em.barred[labels[t]] = false;
     if (options.ordered && !rank_states(&em, error))
         return false;
 

@@ -10,6 +10,7 @@ typedef struct {
     bool shaped;     /* whether each stage has its own mean */
     bool ordered;    /* whether states must keep the order that they start in */
     bool background; /* whether the last state is the user's background, which has no order */
+    bool no_new;     /* whether a state that starts with no cell stays without */
     int rounds;
     /* How many independent cells a step of average length counts as. It moves from the first to
      * the second over the rounds: weak evidence lets boundaries travel far. */
