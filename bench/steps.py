@@ -38,6 +38,7 @@ METHODS = {
     "default": Method(),
     "no-steps": Method(told_steps=False),
     "one-labelled": Method(labelled=True),
+    "default-on-opel": Method(("--embedding", "opel")),
     **{name: named(name) for name in ("equal", "random", "asot", "opel", "tcc", "lav", "cnc")},
     **{
         losses: named("opel", "--embedding", losses)

@@ -1,4 +1,4 @@
-/* The best path, and the weight of all paths, through a chain of states. */
+/* The best path through a chain of states. */
 #pragma once
 
 #include "base/matrix.h"
@@ -13,10 +13,3 @@ typedef struct {
 /* scores is rows x states, in logs. path gets a state for each row; ties go to the lower state.
  * total, which may be NULL, gets the path's log weight: -INFINITY when all are forbidden. */
 bool viterbi_path(Matrix scores, Chain chain, int *path, double *total, GError **error);
-
-/* posterior (rows x states; it may be scores itself) gets each state's probability at each row.
- * The expected number of each move is added to moves (states x states), unless its data is NULL.
- * total, which may be NULL, gets the log of the summed weight of all paths.
- * No weight counts as less than e^-150 of its best rival, so the answer is always finite. */
-bool forward_backward(Matrix scores, Chain chain, Matrix posterior, Matrix moves, double *total,
-                      GError **error);

@@ -268,6 +268,7 @@ TEST(tiny_and_constant_recordings_get_valid_steps) {
                 assert_near(one->found[0].confidence[row], 0.5, 0.5);
             }
             g_autoptr(json_t) verdict = verdict_new(one), choice = NULL;
+            assert_near(json_get_number(verdict, "accuracy"), 0.5, 0.5);
             assert_ok(step_count_choose(&one->problem, &(int){0}, &choice, &error));
             assert_in_range(json_get_number(choice, "chosen"), 2, rows);
         }

@@ -8,6 +8,7 @@
 /* A recording shorter than this share of the usual one shows only a part of the task. */
 static const float PART = 0.6F;
 static const float GAP_REACH = 1.5F; /* cells */
+static const float BLINK = 0.1F;     /* of a step of average length */
 enum { REREADINGS = 2 };
 
 /* Cells run across a gap, so a boundary that belongs in it may fall just beside it. This gives the
@@ -115,6 +116,23 @@ static bool read_part(Reading *reading, bool same_scene, const StoredHmm *stored
     return done;
 }
 
+/* A cut is a large change, so it gets cells enough to pass through a step that is not there. They
+ * stand for hardly any time, and so such a step is shared out between its neighbours. */
+static void drop_blinks(Labelling *labelling, float least_rows) {
+    int *step = labelling->step;
+    for (int from = 0, end = 0; from < labelling->rows; from = end) {
+        while (end < labelling->rows && step[end] == step[from])
+            end++;
+        if (from == 0 || end == labelling->rows || step[from] < 0 ||
+            (float)(end - from) >= least_rows)
+            continue;
+        for (int row = from; row < end; row++) {
+            step[row] = 2 * row < from + end ? step[from - 1] : step[end];
+            labelling->confidence[row] = 1 - labelling->confidence[row];
+        }
+    }
+}
+
 bool decode_recording(const StoredHmm *stored, int states, Matrix features, Labelling *labelling,
                       GError **error) {
     g_auto(Cells) cells = {0};
@@ -140,5 +158,6 @@ bool decode_recording(const StoredHmm *stored, int states, Matrix features, Labe
             vector_add_scaled(matrix_row(posterior, t), 1, matrix_row(staged, t) + at,
                               posterior.cols);
     label_rows(posterior, cells.place, states, labelling);
+    drop_blinks(labelling, BLINK * stored->view.length * stored->view.stride);
     return true;
 }

@@ -15,11 +15,13 @@ enum {
 };
 /* See EmOptions. The first rounds after labels are brought in rest on few cells, so they are more
  * careful. */
-static const float TIMING = 0.25F, SHRINK = 0.2F;
+static const float TIMING = 0.25F, TIMING_ALONE = 2;
 static const float LABELLED_EVIDENCE = 2, LABELLED_SHRINK = 0.9F;
 /* A found state is a step that the user has not named only if their cells hold less than this
  * share of its usual part. Otherwise it is a piece of one that they have. */
 static const double RARE = 0.3;
+/* Few recordings show little of the scatter, so the shrink is this over their number. */
+static const float SHRINK_RECORDINGS = 2.5F, LEAST_SHRINK = 0.2F, MOST_SHRINK = 0.6F;
 /* The search in any order has the coarser boundaries, so it wins even when a little behind. */
 static const double HANDICAP = 0.9;
 
@@ -28,7 +30,7 @@ static bool order_is_enough(const Corpus *corpus, const int *in_order, const int
                             int states, bool *enough, GError **error) {
     g_auto(Matrix) white = {0};
     double ordered = 0, unordered = 0;
-    if (!corpus_whiten(corpus, NULL, 0, COMPARING_SHRINK, &white, error) ||
+    if (!whiten_for_comparing(corpus, &white, error) ||
         !held_out_share(corpus, white, in_order, states, &ordered, error) ||
         !held_out_share(corpus, white, any_order, states, &unordered, error))
         return false;
@@ -36,31 +38,39 @@ static bool order_is_enough(const Corpus *corpus, const int *in_order, const int
     return true;
 }
 
+/* What the search made of the recordings. */
+typedef enum { IN_ANY_ORDER, IN_ORDER, NOTHING_SHARED } Finding;
+
 /* Fills the labels of the corpus, whose known cells it does not look at. */
 static bool search_both_ways(Corpus corpus, const SegmentProblem *problem, int states, int *labels,
-                             bool *ordered, GError **error) {
+                             Finding *finding, GError **error) {
     const char *order = settings_text(problem->settings, "hmm.order");
     g_autofree int *unknown = corpus_labels_new(&corpus, error);
     g_autofree int *any_order = unknown ? corpus_labels_new(&corpus, error) : NULL;
-    OrderMerit merit;
+    bool ordered = !g_str_equal(order, "free"), fixed = g_str_equal(order, "fixed"), holds = fixed;
+    OrderMerit merit = {0};
     corpus.known = unknown;
-    *ordered = !g_str_equal(order, "free");
     if (!any_order ||
-        (*ordered && !search_in_order(&corpus, states, problem->job, labels, &merit, error)))
+        (ordered && !search_in_order(&corpus, states, problem->job, labels, &merit, error)) ||
+        (ordered && !fixed && !order_holds(&corpus, states, labels, &holds, error)))
         return false;
-    bool holds = g_str_equal(order, "fixed");
-    if (*ordered && !holds && !order_holds(&corpus, states, labels, &holds, error))
+    if (!holds &&
+        (!search_any_order(&corpus, states, settings_int(problem->settings, "hmm.runs"),
+                           (uint64_t)settings_int(problem->settings, "seed"), problem->job,
+                           any_order, error) ||
+         (ordered && !order_is_enough(&corpus, labels, any_order, states, &ordered, error))))
         return false;
-    if (holds)
-        return g_str_equal(order, "fixed") || swap_states(&corpus, labels, states, error);
-    if (!search_any_order(&corpus, states, settings_int(problem->settings, "hmm.runs"),
-                          (uint64_t)settings_int(problem->settings, "seed"), problem->job,
-                          any_order, error) ||
-        (*ordered && !order_is_enough(&corpus, labels, any_order, states, ordered, error)))
+    double share = 1;
+    if (ordered && !problem->known &&
+        !held_out_share(&corpus, corpus.values, labels, states, &share, error))
         return false;
-    if (!*ordered)
+    *finding = !ordered ? IN_ANY_ORDER : share > SHARE_OF_NOTHING ? IN_ORDER : NOTHING_SHARED;
+    if (*finding == IN_ANY_ORDER)
         memcpy(labels, any_order, corpus.values.rows * sizeof *labels);
-    return true;
+    /* Where looks predict nothing, time is the best guess left. The assessment will say so. */
+    for (int t = 0; *finding == NOTHING_SHARED && t < corpus.values.rows; t++)
+        labels[t] = MIN((int)(corpus.time[t] * (float)states), states - 1);
+    return *finding != IN_ORDER || fixed || swap_states(&corpus, labels, states, error);
 }
 
 /* Whether the user has labelled nearly all of some recording. */
@@ -120,20 +130,28 @@ bool discover_states(const Study *study, const SegmentProblem *problem, Model *m
     for (int t = 0; t < corpus->values.rows; t++)
         known += corpus->known[t] != NO_STATE;
     g_autofree int *labels = corpus_labels_new(corpus, error);
-    bool ordered = false;
-    if (!labels || !search_both_ways(head, problem, states, labels, &ordered, error) ||
-        (known && !bring_in_known(corpus, states, ordered, labels, error)))
+    Finding finding = IN_ORDER;
+    if (!labels || !search_both_ways(head, problem, states, labels, &finding, error))
         return false;
-    EmOptions options = {states,
-                         STAGES,
-                         .shaped = true,
-                         .background = study->background,
-                         .no_new = known > 0,
-                         .rounds = ROUNDS,
-                         .first_evidence = FINAL_EVIDENCE,
-                         .evidence = FINAL_EVIDENCE,
-                         .timing = ordered ? TIMING : 0,
-                         .shrink = SHRINK};
+    bool ordered = finding != IN_ANY_ORDER;
+    if (known && !bring_in_known(corpus, states, ordered, labels, error))
+        return false;
+    EmOptions options = {
+        states,
+        STAGES,
+        .shaped = true,
+        .background = study->background,
+        .no_new = known > 0,
+        .rounds = ROUNDS,
+        .first_evidence = FINAL_EVIDENCE,
+        .evidence = FINAL_EVIDENCE,
+        .timing = ordered ? TIMING : 0,
+        .shrink = CLAMP(SHRINK_RECORDINGS / (float)corpus->count, LEAST_SHRINK, MOST_SHRINK)};
+    if (finding == NOTHING_SHARED) {
+        options.ordered = true;
+        options.timing = TIMING_ALONE;
+        options.rounds = 1;
+    }
     if (known) {
         EmOptions first = options;
         first.ordered = ordered;

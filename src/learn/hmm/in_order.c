@@ -115,7 +115,7 @@ bool search_in_order(const Corpus *corpus, int states, Job *job, int *labels, Or
     g_autofree int *tries = alloc_new(int, TRIES *cells, error);
     Search search = {corpus, states, tries};
     if (!tries || !job_parallel(job, NULL, STARTS, try_from, &search, error) ||
-        !corpus_whiten(corpus, NULL, 0, COMPARING_SHRINK, &white, error))
+        !whiten_for_comparing(corpus, &white, error))
         return false;
     for (const int *each = tries; each < tries + TRIES * cells; each += cells) {
         OrderMerit found = {.sharpness = sharpness(corpus, each)};

@@ -77,6 +77,13 @@ static const float *no_state(const Groups *groups) {
     return matrix_row(groups->sums, groups->sums.rows - 1);
 }
 
+/* Whitening keeps one strong axis from deciding. But the scatter of very few recordings is mostly
+ * their own, and taking it out leaves them pointing away from each other. */
+bool whiten_for_comparing(const Corpus *corpus, Matrix *white, GError **error) {
+    enum { FEW_RECORDINGS = 4 };
+    return corpus_whiten(corpus, NULL, 0, corpus->count > FEW_RECORDINGS ? 0.8F : 1, white, error);
+}
+
 bool held_out_share(const Corpus *corpus, Matrix white, const int *labels, int states,
                     double *share, GError **error) {
     g_auto(Groups) groups = {0};
@@ -249,7 +256,7 @@ bool swap_states(const Corpus *corpus, int *labels, int states, GError **error) 
     enum { PASSES = 3, FARTHEST = 4 };
     g_auto(Groups) groups = {0};
     g_auto(Matrix) white = {0};
-    if (!corpus_whiten(corpus, NULL, 0, COMPARING_SHRINK, &white, error) ||
+    if (!whiten_for_comparing(corpus, &white, error) ||
         !groups_of(&groups, corpus, white, labels, states, error))
         return false;
     for (int turn = 0; turn < PASSES * corpus->count; turn++)

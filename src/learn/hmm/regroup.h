@@ -11,8 +11,9 @@
 bool held_out_share(const Corpus *corpus, Matrix white, const int *labels, int states,
                     double *share, GError **error);
 
-/* The shrink (see corpus_whitening) of the metric in which labellings are compared. */
-#define COMPARING_SHRINK 0.8F
+/* The values in the metric in which labellings are compared. */
+bool whiten_for_comparing(const Corpus *corpus, Matrix *white, GError **error);
+
 /* A share below this is no sign that recordings have anything in common. */
 #define SHARE_OF_NOTHING 0.03
 
