@@ -28,9 +28,9 @@ static GArray *flags_new(const CliCommand *command) {
     for (size_t i = 0; stw_option_info(command->name, i, &info); i++) {
         if (is_tuning(&info))
             continue;
-        Flag flag = {info, info.value && info.fallback
-                               ? g_strdup_printf("%s (default %s)", info.help, info.fallback)
-                               : g_strdup(info.help)};
+        bool tell = info.value && info.fallback && !g_str_equal(info.fallback, "default");
+        Flag flag = {info, tell ? g_strdup_printf("%s (default %s)", info.help, info.fallback)
+                                : g_strdup(info.help)};
         g_array_append_val(flags, flag);
     }
     return flags;

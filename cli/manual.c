@@ -32,7 +32,7 @@ static void print_command(const CliCommand *command) {
         g_autofree char *value = g_strjoinv(" | ", choices);
         print_roff("\\fI", value, "\\fR\n");
         print_roff("", info.help, ".\n");
-        if (info.value && info.fallback)
+        if (info.value && info.fallback && !g_str_equal(info.fallback, "default"))
             print_roff("Default: ", info.fallback, ".\n");
     }
     print_roff(".PP\nExample: \\fB", command->example, "\\fR\n");

@@ -8,7 +8,8 @@ static StwStatus run(const Invocation *invocation, StwResult **result) {
 }
 
 static void print(const json_t *result, const Invocation *invocation) {
-    printf("Wrote %zu segments to %s\n", json_array_size(json_object_get(result, "segments")),
+    size_t count = json_array_size(json_object_get(result, "segments"));
+    printf("Wrote %zu segment%s to %s\n", count, count == 1 ? "" : "s",
            invocation->output ? invocation->output : "the output");
 }
 

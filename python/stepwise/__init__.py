@@ -1,4 +1,4 @@
-"""Learn a procedure from videos of people doing it. docs/python.md has the details.
+"""Learn a procedure from videos of people doing it. docs/library.md has the details.
 
 >>> stepwise.learn("recordings", "procedure", steps=4)
 >>> stepwise.segment("procedure", "new.mp4")["segments"]

@@ -6,7 +6,7 @@ static const Setting demo_settings[] = {
     {"recordings", SETTING_INT, "8", "N", "Videos to learn from", 1, 1000},
     {"size", SETTING_TEXT, "320x240", "WxH", "Size of the videos"},
     {"fps", SETTING_REAL, "15", "F", "Frames a second", 1, 120},
-    {"seed", SETTING_INT, "0", "N", "Seed for speeds, pauses and backgrounds", 0, G_MAXINT},
+    {"seed", SETTING_INT, "0", "N", "Seed of the speeds, pauses and backgrounds", 0, G_MAXINT},
     {0},
 };
 

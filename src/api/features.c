@@ -47,9 +47,7 @@ static bool check_outputs(const Writing *writing, GError **error) {
                         recording->name, writing->folder);
         if (is_same_file(path, recording->path))
             return fail(error, ERROR_USAGE,
-                        "%s is an input and would be replaced; give -o "
-                        "another folder",
-                        path);
+                        "%s is an input and would be replaced; give -o another folder", path);
     }
     return true;
 }
@@ -121,8 +119,7 @@ static bool run(Call *call, GError **error) {
     for (const Setting *setting = recipe_settings; setting->name; setting++)
         if (settings_given(call->settings, setting->name))
             return fail(error, ERROR_USAGE,
-                        "a procedure is applied with its own recipe; leave "
-                        "out --%s or --procedure",
+                        "a procedure is applied with its own recipe; leave out --%s or --procedure",
                         setting->name);
     g_autoptr(Procedure) procedure = procedure_open(folder, PROCEDURE_READ, error);
     if (!procedure || !procedure_need_model(procedure, error))

@@ -99,10 +99,9 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause);
         free(target);
     }
-    return written || fail(error, ERROR_IO,
-                           "cannot write %s (%s); free some space, or choose "
-                           "another place",
-                           path, cause ? cause->message : g_strerror(errno));
+    return written ||
+           fail(error, ERROR_IO, "cannot write %s (%s); free some space, or choose another place",
+                path, cause ? cause->message : g_strerror(errno));
 }
 
 bool file_write_text(const char *path, const char *text, GError **error) {

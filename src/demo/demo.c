@@ -140,9 +140,7 @@ static bool claim_folder(const char *folder, GError **error) {
         g_autofree char *path = g_build_filename(folder, CONTENTS[i].file, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return fail(error, ERROR_USAGE,
-                        "%s is there already, and is not from a demo; name "
-                        "a new folder",
-                        path);
+                        "%s is there already, and is not from a demo; name a new folder", path);
     }
     return file_write_text(note, NOTE, error);
 }
@@ -171,7 +169,7 @@ json_t *demo_write(const char *folder, DemoOptions options, Job *job, GError **e
     Demo demo = {folder, options, job};
     int takes = HELD_OUT_COUNT + options.recordings;
     if (!claim_folder(folder, error) ||
-        !job_parallel(job, "rendering", takes, render_take, &demo, error) ||
+        !job_parallel(job, "Rendering", takes, render_take, &demo, error) ||
         !write_labels(&demo, 0, HELD_OUT_COUNT, json_get_text(paths, "new_labels"), error) ||
         !write_labels(&demo, HELD_OUT_COUNT, options.recordings, json_get_text(paths, "labels"),
                       error) ||

@@ -75,7 +75,7 @@ static void mention_odd_tables(const Search *search, guint first, int depth,
         return;
     for (guint i = 0; i < others->len; i++)
         if (path_has_extension(others->pdata[i], strrchr(last->place, '.')))
-            job_note(search->job, "passing over %s, which is no table of numbers",
+            job_note(search->job, "Passing over %s, which is no table of numbers.",
                      (char *)others->pdata[i]);
 }
 

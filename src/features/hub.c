@@ -169,7 +169,7 @@ static CURLcode request(const char *url, Transfer *transfer, char *message) {
 /* Adds what the partial file lacks. What has arrived is kept for the next try, unless it is wrong
  * or the server cannot go on from there. */
 static bool complete(const Places *places, HubFile file, Job *job, GError **error) {
-    g_autofree char *stage = g_strconcat("downloading ", file.name, NULL);
+    g_autofree char *stage = g_strconcat("Downloading ", file.name, NULL);
     Transfer transfer = {.have = size_of(places->partial), file.size, 0, stage, job};
     transfer.out = fopen(places->partial, "abe");
     if (!transfer.out)
@@ -220,7 +220,7 @@ static void link_snapshot(const Places *places, HubModel model, HubFile file) {
 
 static bool wait_for_lock(int lock, Job *job, GError **error) {
     while (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        if (!job_progress(job, "waiting for another download", 0, 1, error))
+        if (!job_progress(job, "Waiting for another download", 0, 1, error))
             return false;
         g_usleep(LOCK_POLL_MICROSECONDS);
     }

@@ -111,7 +111,7 @@ static void warn_early(Batch batch) {
                              "their own times, and --fps sets how often they are sampled");
     if (bad && !settings_flag(store->settings, "skip-bad"))
         job_note(store->job,
-                 "%u of %u recordings cannot be read; the others go into the cache first", bad,
+                 "%u of %u recordings cannot be read; the others go into the cache first.", bad,
                  batch.recordings->len);
 }
 

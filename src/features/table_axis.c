@@ -78,7 +78,7 @@ bool tables_orient(Table *const *tables, const char *const *paths, int count, co
                     "features x time; give --time-axis rows or --time-axis columns",
                     paths[0], tables[0]->rows, tables[0]->cols);
     if (axis == AXIS_COLUMNS && !time_axis)
-        job_note(job, "reading the tables as %d features x time (--time-axis columns)",
+        job_note(job, "Reading the tables as %d features x time (--time-axis columns).",
                  tables[0]->rows);
     for (int i = 0; i < count; i++)
         tables[i]->transposed = axis == AXIS_COLUMNS;

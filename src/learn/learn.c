@@ -23,7 +23,7 @@ static const Setting method_settings[] = {
     {"steps", SETTING_INT, NULL, "K", "How many steps to find; chosen from the data if not given",
      1, LIMIT_STEPS},
     {"method", SETTING_TEXT, "default", "NAME",
-     "default, hmm, opel, tcc, lav, cnc, asot, equal or random"},
+     "How to find them: default, hmm, opel, tcc, lav, cnc, asot, equal or random"},
     {"embedding", SETTING_TEXT, NULL, "NAME",
      "In place of the method's: none, opel, tcc, lav, cnc, or a sum such as ot+tcc"},
     {"segmenter", SETTING_TEXT, NULL, "NAME",

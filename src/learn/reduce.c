@@ -9,7 +9,7 @@
 #include <string.h>
 
 const Setting reduce_settings[] = {
-    {"reduce.columns", SETTING_INT, "192", "N", "columns kept of each sample's features", 1, 4096},
+    {"reduce.columns", SETTING_INT, "192", "N", "Columns kept of each sample's features", 1, 4096},
     {0},
 };
 
@@ -144,7 +144,7 @@ bool reduce_fit(Tensors *model, FeatureSource source, const Settings *settings, 
     g_auto(Matrix) rows = {0}, mean = {0}, scale = {0}, axes = {0};
     sample.parts = alloc_new(Matrix, sample.count, error);
     if (!sample.parts ||
-        !job_parallel(job, "sampling features", sample.count, sample_recording, &sample, error) ||
+        !job_parallel(job, "Sampling features", sample.count, sample_recording, &sample, error) ||
         !stack_sample(&sample, &rows, error) || !matrix_alloc(&mean, 1, rows.cols, error) ||
         !matrix_alloc(&scale, 1, rows.cols, error) || !measure_columns(rows, mean, scale, error))
         return false;

@@ -77,6 +77,6 @@ bool contact_sheet_write(const Moment *moments, int count, const char *path, Job
                     count, MOST_MOMENTS);
     g_auto(Sheet) sheet = {moments, alloc_new(Picture, count, error), count, job};
     g_auto(Picture) picture = {0};
-    return sheet.pictures && job_parallel(job, "reading frames", count, read_cell, &sheet, error) &&
+    return sheet.pictures && job_parallel(job, "Reading frames", count, read_cell, &sheet, error) &&
            draw_sheet(&sheet, &picture, error) && picture_write(picture, path, error);
 }

@@ -146,8 +146,7 @@ static bool open_codec(Decoder *decoder, GError **error) {
     const AVCodec *kind = avcodec_find_decoder(coded->codec_id);
     if (!kind)
         return fail(error, ERROR_INPUT,
-                    "%s is coded as %s, which this FFmpeg cannot decode; "
-                    "convert it to H.264",
+                    "%s is coded as %s, which this FFmpeg cannot decode; convert it to H.264",
                     container->path, avcodec_get_name(coded->codec_id));
     AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
     decoder->frame = av_frame_alloc();

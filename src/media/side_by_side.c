@@ -99,7 +99,7 @@ bool side_by_side_write(const Recording *a, const Recording *b, const TimePair *
             return false;
         if (!side_draw(&left, time, frame, error) ||
             !mp4_writer_add(writer, frame, from, to, error) ||
-            !job_progress(job, "writing the video", (double)(i + 1), (double)frames, error))
+            !job_progress(job, "Writing the video", (double)(i + 1), (double)frames, error))
             return false;
     }
     return mp4_writer_finish(writer, error);

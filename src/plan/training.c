@@ -4,7 +4,8 @@
 
 const Setting training_settings[] = {
     {"planner", SETTING_TEXT, "default", "NAME",
-     "default, ext-mgail, int-mgail, ddn, upn, causal-infogan, table, nearest or uniform"},
+     "Which planner: default, ext-mgail, int-mgail, ddn, upn, causal-infogan, table, nearest or "
+     "uniform"},
     {"horizon", SETTING_INT, NULL, "T",
      "Train a neural planner for this number of steps alone, in place of 2 to 6", 1, LIMIT_HORIZON},
     {"protocol", SETTING_TEXT, "pdpp", PLAN_PROTOCOLS,

@@ -1,4 +1,4 @@
-/* The folder that `learn` writes. docs/formats.md describes what is in it. */
+/* The folder that `learn` writes. docs/procedure.md describes what is in it. */
 #pragma once
 
 #include "base/graph.h"

@@ -49,7 +49,7 @@ static bool write_preview(int index, void *data, GError **error) {
 
 bool previews_write(const Procedure *procedure, int *count, Job *job, GError **error) {
     Previews previews = {procedure, job};
-    bool done = job_parallel(job, "making previews", (int)procedure->recordings->len, write_preview,
+    bool done = job_parallel(job, "Making previews", (int)procedure->recordings->len, write_preview,
                              &previews, error);
     *count = previews.count;
     return done;

@@ -123,11 +123,12 @@ static bool read_file(const SegmentFile *file, Segments *segments, GError **erro
         return false;
     const Task *task = task_of(tasks, file->name);
     if (!task && g_str_equal(id, NO_TASK) && csv_rows(csv) > 0)
-        return fail(error, ERROR_INPUT,
-                    "%s has no header, and nothing names its steps; start it with "
-                    "recording,start,end,step, or "
-                    "for CrossTask name it TASK_VIDEO.csv and put " TASKS " beside it",
-                    file->path);
+        return fail(
+            error, ERROR_INPUT,
+            "%s has no header, and nothing names its steps; start it with "
+            "recording,start,end,step, or for CrossTask name it TASK_VIDEO.csv and put " TASKS
+            " beside it",
+            file->path);
     for (int i = 0; i < csv_rows(csv); i++) {
         const char *cell = csv_text(csv, i, STEP);
         guint number = step_number(cell);

@@ -59,11 +59,11 @@ static bool task_rate(const SegmentFile *file, const json_t *data, const char *n
     }
     *rate = segment_file_rate(file, segment_file_recording(file, name));
     if (*rate > 0 && file->options.rate <= 0 && file->options.job)
-        job_warn(file->options.job,
-                 "%s gives no \"fps\" for '%s', so its own %g frames a second are taken; if the "
-                 "labelling config "
-                 "had another frameRate (24 by default), use `stepwise convert --rate`",
-                 file->path, name, *rate);
+        job_warn(
+            file->options.job,
+            "%s gives no \"fps\" for '%s', so its own %g frames a second are taken; if the "
+            "labelling config had another frameRate (24 by default), use `stepwise convert --rate`",
+            file->path, name, *rate);
     return *rate > 0 ||
            fail(error, ERROR_USAGE,
                 "%s counts frames, and gives no \"fps\" for '%s'; use `stepwise convert --rate` "

@@ -64,8 +64,7 @@ static bool mapping_read(Mapping *mapping, const char *path, GError **error) {
 static bool need_rate(const char *path, GError **error) {
     return fail(error, ERROR_USAGE,
                 "%s counts frames; say how many make a second with --rate (15 for Breakfast, 30 "
-                "for 50 Salads), "
-                "if need be through `stepwise convert`",
+                "for 50 Salads), if need be through `stepwise convert`",
                 path);
 }
 
@@ -75,8 +74,7 @@ static bool check_length(const SegmentFile *file, const Recording *recording, in
     return !isfinite(wanted) || frames + 1 >= (1 - MOST_SHORTFALL) * wanted ||
            fail(error, ERROR_INPUT,
                 "%s has %d labels, but '%s' has %.0f frames at %g a second; give the labels' own "
-                "rate "
-                "to `stepwise convert --rate`, and use its output",
+                "rate to `stepwise convert --rate`, and use its output",
                 file->path, frames, file->name, wanted, rate);
 }
 

@@ -99,7 +99,7 @@ static bool match_recordings(const SegmentFile *file, bool folder, Segments *seg
         if (file->options.job)
             job_note(file->options.job,
                      "%s also labels recordings that are not among these, such as '%s'%s; they are "
-                     "passed over",
+                     "passed over.",
                      file->path, row->recording, suggestion);
         return true;
     }

@@ -100,8 +100,7 @@ static bool only_part(const Output *output, Part *part, GError **error) {
     if (format->one_recording && output->parts->len > 1)
         return fail(error, ERROR_USAGE,
                     "a file in the format %s holds one recording, but there are %u; write a folder "
-                    "of them with "
-                    "-o FOLDER --format %s",
+                    "of them with -o FOLDER --format %s",
                     format->name, output->parts->len, format->name);
     if (format->one_recording && output->parts->len == 1)
         *part = g_array_index(output->parts, Part, 0);

@@ -40,7 +40,7 @@ bool schedule_run(const Schedule *schedule, Job *job, json_t *curves, GError **e
 int updates_wanted(const PlannerProblem *problem, const char *setting, int usual);
 
 #define UPDATES_SETTING(name)                                                                      \
-    { name, SETTING_INT, NULL, "N", "batches to train on; by default it follows the data", 1, 1e7 }
+    { name, SETTING_INT, NULL, "N", "Batches to train on; follows the data if not given", 1, 1e7 }
 
 /* A 1 x 1 node's value, once tape_backward has succeeded; 0 for a loss that was left out. */
 static inline float loss_value(const Node *loss) {

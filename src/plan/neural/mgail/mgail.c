@@ -13,16 +13,16 @@ enum { BEAM_WIDTH = 16 };
 
 const Setting mgail_settings[] = {
     UPDATES_SETTING("mgail.updates"),
-    {"mgail.reward", SETTING_REAL, "0.1", "W", "weight of the actor-critic; 0 leaves it out", 0,
+    {"mgail.reward", SETTING_REAL, "0.1", "W", "Weight of the actor-critic; 0 leaves it out", 0,
      10},
     {"mgail.discriminator", SETTING_REAL, "0.05", "W",
-     "weight of the discriminator in the transition's loss; 0 leaves out the reward too", 0, 10},
-    {"mgail.hindsight", SETTING_REAL, "0.3", "SHARE", "share of the trajectories to relabel", 0, 1},
-    {"mgail.context", SETTING_FLAG, "true", NULL,
-     "false hides the start and the goal from the planner"},
-    {"mgail.pixels", SETTING_FLAG, "true", NULL, "false takes a video's context from its features"},
+     "Weight of the discriminator in the transition's loss; 0 leaves out the reward too", 0, 10},
+    {"mgail.hindsight", SETTING_REAL, "0.3", "SHARE", "Share of the trajectories to relabel", 0, 1},
+    {"mgail.context", SETTING_FLAG, "true", NULL, "Show the planner the start and the goal"},
+    {"mgail.pixels", SETTING_FLAG, "true", NULL,
+     "Take a video's context from its pixels; false uses its features"},
     {"mgail.nearness", SETTING_REAL, "8", "W",
-     "weight in walk-through of how alike two observations look; 0 asks the models alone", 0, 1e6},
+     "Weight in walk-through of how alike two observations look; 0 asks the models alone", 0, 1e6},
     {0},
 };
 
