@@ -67,7 +67,7 @@ GBytes *picture_to_jpeg(Picture picture, GError **error) {
     return encode(picture, AV_CODEC_ID_MJPEG, AV_PIX_FMT_YUVJ420P, error);
 }
 
-GBytes *picture_to_png(Picture picture, GError **error) {
+static GBytes *picture_to_png(Picture picture, GError **error) {
     return encode(picture, AV_CODEC_ID_PNG, AV_PIX_FMT_RGB24, error);
 }
 

@@ -20,7 +20,6 @@ static inline size_t picture_bytes(Picture picture) {
 }
 
 GBytes *picture_to_jpeg(Picture picture, GError **error);
-GBytes *picture_to_png(Picture picture, GError **error);
 /* A PNG when the path ends in .png, and otherwise a JPEG. */
 bool picture_write(Picture picture, const char *path, GError **error);
 /* An allocated picture is filled at its size; a zeroed one is allocated at the JPEG's own. */

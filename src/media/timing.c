@@ -60,7 +60,6 @@ static bool scan_file(const char *path, Job *job, GArray *times, VideoExtent *ex
         .end = container->last_time + container->last_duration,
         .frame_rate = 1 / period,
         .truncated = container_is_truncated(container),
-        .seekable = container_is_seekable(container),
     };
     return true;
 }
@@ -76,7 +75,7 @@ static bool scan(const char *path, VideoOptions options, GArray *times, VideoExt
     g_array_set_size(times, pictures->len);
     for (guint i = 0; i < pictures->len; i++)
         g_array_index(times, double, i) = i / rate;
-    *extent = (VideoExtent){.end = pictures->len / rate, .frame_rate = rate, .seekable = true};
+    *extent = (VideoExtent){.end = pictures->len / rate, .frame_rate = rate};
     return true;
 }
 

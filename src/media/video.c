@@ -5,7 +5,6 @@
 #include "media/listing.h"
 #include "media/upright.h"
 
-#include <libavutil/pixdesc.h>
 #include <math.h>
 
 /* Shapes that differ by less than this share are the same shape, rounded to whole pixels. */
@@ -52,9 +51,6 @@ static VideoInfo describe(const Video *video) {
         .height = video->view.transposed ? width : frame->height,
         .frame_rate =
             video->pictures ? video_picture_rate(video->options) : 1 / container->frame_period,
-        .container = container->format->iformat->name,
-        .codec = avcodec_get_name(container->stream->codecpar->codec_id),
-        .pixel_format = av_get_pix_fmt_name(frame->format),
     };
 }
 

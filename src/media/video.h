@@ -32,10 +32,8 @@ static inline double video_picture_rate(VideoOptions options) {
 }
 
 typedef struct {
-    int width, height;             /* as shown, after the crop */
-    double frame_rate;             /* as the header claims */
-    const char *container, *codec; /* FFmpeg's names; static */
-    const char *pixel_format;      /* likewise */
+    int width, height; /* as shown, after the crop */
+    double frame_rate; /* as the header claims */
 } VideoInfo;
 
 typedef struct {
@@ -74,7 +72,6 @@ typedef struct {
     double end;        /* of the last frame */
     double frame_rate; /* on average */
     bool truncated;    /* the file stops before its header says */
-    bool seekable;     /* a late frame is reached without reading all before it */
 } VideoExtent;
 
 /* Reads the file without decoding it. */

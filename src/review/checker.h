@@ -19,7 +19,6 @@ typedef struct {
 bool checker_make(Checker *checker, Reference reference, double strictness, Job *job,
                   GError **error);
 void checker_clear(Checker *checker);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
 
 /* {"recording", "ok", "deviations": [{"kind", "step", "start", "end", "confidence", "message"}]},
  * in time order. The steps as they were read are added to segments. Thread-safe, given each

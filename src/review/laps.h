@@ -14,4 +14,3 @@ typedef struct {
  * is first cut from the `period` rows at `from`. */
 bool laps_fit(Laps *laps, Matrix rows, const bool *starts, int period, int from, GError **error);
 void laps_clear(Laps *laps);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Laps, laps_clear)
