@@ -20,10 +20,9 @@ typedef struct {
 } Loading;
 
 static bool read_full(void *data, int index, Matrix *features, GError **error) {
-    enum { MOST_ROWS = 6144 }; /* the reducer is fitted on no more */
     const Loading *loading = data;
-    return feature_store_read(loading->store, recordings_at(loading->recordings, index), MOST_ROWS,
-                              features, error);
+    return feature_store_read(loading->store, recordings_at(loading->recordings, index),
+                              REDUCE_SAMPLE_ROWS, features, error);
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "base/random.h"
 
+#include <glib.h>
 #include <math.h>
 
 uint64_t random_bits(Random *random) {
@@ -22,7 +23,7 @@ double random_uniform(Random *random) {
 
 double random_normal(Random *random) {
     double radius = sqrt(-2 * log(1 - random_uniform(random)));
-    return radius * cos(2 * M_PI * random_uniform(random));
+    return radius * cos(2 * G_PI * random_uniform(random));
 }
 
 int random_below(Random *random, int bound) {

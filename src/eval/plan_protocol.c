@@ -28,8 +28,7 @@ bool plan_protocol_span(const PlanProtocol *protocol, const Segments *segments, 
     for (int i = 0; i < segments->count; i++)
         if (!segment_is_background(&segments->rows[i]))
             durations[count++] = segments->rows[i].end - segments->rows[i].start;
-    sort_doubles(durations, count);
-    double median = quantile_of_sorted(durations, count, 0.5);
+    double median = median_of(durations, count);
     *span = fmax(SHORTEST_SPAN, fmin(protocol->seconds, MOST_OF_A_STEP * median));
     return true;
 }

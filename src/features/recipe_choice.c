@@ -3,6 +3,7 @@
 #include "features/store.h"
 
 #include "base/limits.h"
+#include "math/quantile.h"
 
 #include <stdlib.h>
 
@@ -79,13 +80,9 @@ bool recipe_check_settings(const Settings *settings, GError **error) {
     return read_size(settings, &(FrameSize){0}, error) && read_crop(settings, &(Crop){0}, error);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
+/* Of an even count, the upper middle one, so that it is a value that some recording has. */
 static double median(GArray *values) {
-    g_array_sort(values, compare_numbers);
+    sort_doubles((double *)values->data, (int)values->len);
     return g_array_index(values, double, values->len / 2);
 }
 

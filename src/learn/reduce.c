@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "math/linear.h"
 #include "math/pca.h"
+#include "math/quantile.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,8 +16,7 @@ const Setting reduce_settings[] = {
 
 enum {
     SAMPLE_RECORDINGS = 512, /* read to fit the reduction */
-    SAMPLE_ROWS = 6144,      /* taken from them; time and memory grow with it */
-    SAMPLE_VALUES = 1 << 26, /* the most that those rows may hold */
+    SAMPLE_VALUES = 1 << 26, /* the most that the rows taken from them may hold */
     BLOCK_ROWS = 256,        /* reduced at once */
 };
 
@@ -52,7 +52,7 @@ static bool sample_recording(int index, void *data, GError **error) {
     g_auto(Matrix) features = {0};
     if (!sample->source.read(sample->source.data, recording, &features, error))
         return false;
-    int share = MIN(SAMPLE_ROWS, SAMPLE_VALUES / MAX(features.cols, 1)) / sample->count;
+    int share = MIN(REDUCE_SAMPLE_ROWS, SAMPLE_VALUES / MAX(features.cols, 1)) / sample->count;
     Matrix *part = &sample->parts[index];
     if (!matrix_alloc(part, MIN(features.rows, MAX(share, 2)), features.cols, error))
         return false;
@@ -85,17 +85,12 @@ static bool stack_sample(const Sample *sample, Matrix *rows, GError **error) {
     return true;
 }
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* Fills mean and scale. A constant column gets the scale 0. */
 static bool measure_columns(Matrix rows, Matrix mean, Matrix scale, GError **error) {
-    g_autofree double *sums = alloc_new(double, 2 * (size_t)rows.cols, error);
-    g_auto(Matrix) sorted = {0};
-    if (!sums || !matrix_alloc(&sorted, 1, rows.cols, error))
+    g_autofree double *sums = alloc_new(double, 3 * (size_t)rows.cols, error);
+    if (!sums)
         return false;
-    double *squares = sums + rows.cols;
+    double *squares = sums + rows.cols, *sorted = squares + rows.cols;
     for (int i = 0; i < rows.rows; i++)
         for (int c = 0; c < rows.cols; c++) {
             double away = (double)matrix_row(rows, i)[c] - rows.data[c];
@@ -104,10 +99,10 @@ static bool measure_columns(Matrix rows, Matrix mean, Matrix scale, GError **err
         }
     for (int c = 0; c < rows.cols; c++) {
         mean.data[c] = (float)(rows.data[c] + sums[c]);
-        sorted.data[c] = scale.data[c] = (float)(squares[c] - sums[c] * sums[c]);
+        sorted[c] = scale.data[c] = (float)(squares[c] - sums[c] * sums[c]);
     }
-    qsort(sorted.data, (size_t)rows.cols, sizeof(float), compare_floats);
-    double floor = VARIANCE_FLOOR * sorted.data[rows.cols / 2];
+    sort_doubles(sorted, rows.cols);
+    double floor = VARIANCE_FLOOR * (float)sorted[rows.cols / 2];
     for (int c = 0; c < rows.cols; c++)
         scale.data[c] = scale.data[c] > 0 ? (float)(1 / sqrt(scale.data[c] + floor)) : 0;
     return true;

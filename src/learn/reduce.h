@@ -8,6 +8,9 @@
 
 extern const Setting reduce_settings[];
 
+/* The reduction is fitted on no more rows than this; time and memory grow with it. */
+enum { REDUCE_SAMPLE_ROWS = 6144 };
+
 /* Full features, one recording at a time, since all of them may not fit in memory. */
 typedef struct {
     int count;

@@ -2,6 +2,7 @@
 #include "media/video.h"
 
 #include "base/limits.h"
+#include "math/quantile.h"
 #include "media/container.h"
 #include "media/listing.h"
 
@@ -9,11 +10,6 @@
 
 /* A day at 240 frames a second. */
 enum { MOST_FRAMES = 1 << 25 };
-
-static int compare_times(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
 
 /* Adds a time for each packet that is shown: NAN when it has none. */
 static bool read_packet_times(Container *container, Job *job, GArray *times, GError **error) {
@@ -38,7 +34,7 @@ static bool sort_if_exact(const Container *container, GArray *times) {
     for (guint i = 0; i < times->len; i++)
         if (isnan(g_array_index(times, double, i)))
             return false;
-    g_array_sort(times, compare_times);
+    sort_doubles((double *)times->data, (int)times->len);
     return container_times_packets(container);
 }
 

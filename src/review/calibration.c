@@ -189,8 +189,7 @@ static double quantile_of_trials(const Trial *trials, int count, size_t offset, 
     double values[MOST_FOLDS * TRIALS_A_FOLD];
     for (int i = 0; i < count; i++)
         values[i] = G_STRUCT_MEMBER(double, &trials[i], offset);
-    sort_doubles(values, count);
-    return quantile_of_sorted(values, count, share);
+    return quantile_of(values, count, share);
 }
 
 bool calibrate(Calibration *calibration, const Rules *rules, const GArray *examples, Job *job,

@@ -102,8 +102,7 @@ static bool find_middle(Fit *fit, float *middle, GError **error) {
         for (int t = 0; t < rows.rows; t++)
             sorted[t] = nearness[t] =
                 sqrtf(vector_squared_distance(matrix_row(rows, t), middle, rows.cols));
-        sort_doubles(sorted, rows.rows);
-        float usual = (float)fmax(quantile_of_sorted(sorted, rows.rows, 0.5), reach_of(fit->looks));
+        float usual = (float)fmax(median_of(sorted, rows.rows), reach_of(fit->looks));
         float total = 0;
         for (int t = 0; t < rows.rows; t++)
             total += nearness[t] = CLAMP((FAR - nearness[t] / usual) / (FAR - NEAR), 0, 1);
@@ -123,8 +122,7 @@ static float tempo_of(const GArray *visits, const Rules *rules) {
         ratios[i + 2] =
             (float)(visit.end - visit.first) / rules->brief[visit.step] / USUAL_OVER_BRIEF;
     }
-    sort_doubles(ratios, (int)visits->len + 2);
-    float tempo = (float)quantile_of_sorted(ratios, (int)visits->len + 2, 0.5);
+    float tempo = (float)median_of(ratios, (int)visits->len + 2);
     return CLAMP(tempo, 1 / MOST_TEMPO, MOST_TEMPO);
 }
 
@@ -141,8 +139,7 @@ static bool score_rows(Evidence *evidence, const Fit *fit, float least_clarity, 
             row[k] *= fit->nearness.data[t] / length;
         best[t] = evidence->likeness.data[t] = row[vector_argmax(row, scores.cols)];
     }
-    sort_doubles(best, scores.rows);
-    evidence->clarity = (float)quantile_of_sorted(best, scores.rows, 0.6);
+    evidence->clarity = (float)quantile_of(best, scores.rows, 0.6);
     float usual = fmaxf(fmaxf(evidence->clarity, least_clarity), 1e-3F);
     for (int t = 0; t < scores.rows; t++) {
         float *row = matrix_row(scores, t);

@@ -22,8 +22,7 @@ bool motion_directions(Matrix motion, Matrix features, GError **error) {
         vector_add_scaled(row, -1, matrix_row(features, MAX(t - 1, 0)), motion.cols);
         speeds[t] = sqrtf(vector_dot(row, row, motion.cols));
     }
-    sort_doubles(speeds, features.rows);
-    float faint = FAINT * (float)quantile_of_sorted(speeds, features.rows, 0.5);
+    float faint = FAINT * (float)median_of(speeds, features.rows);
     for (int t = 0; t < features.rows; t++) {
         float *row = matrix_row(motion, t);
         float length = sqrtf(vector_dot(row, row, motion.cols) + faint * faint);

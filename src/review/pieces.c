@@ -69,8 +69,7 @@ static bool measure_costs(Matrix *cost, Track left, Track right, GError **error)
     double best[COARSE_ROWS];
     for (int i = 0; i < size; i++)
         best[i] = matrix_row(likeness, i)[vector_argmax(matrix_row(likeness, i), size)];
-    sort_doubles(best, size);
-    float usual = fmaxf((float)quantile_of_sorted(best, size, 0.5), LEAST_LIKENESS);
+    float usual = fmaxf((float)median_of(best, size), LEAST_LIKENESS);
     for (int i = 0; i < size; i++) {
         for (int j = 0; j < size; j++)
             matrix_row(*cost, i)[j] = fminf(1 - matrix_row(likeness, i)[j] / usual, 1.25F) +

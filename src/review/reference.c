@@ -36,8 +36,7 @@ double *reference_step_times_new(Reference reference) {
         g_autoptr(GArray) times = reference_times_of(reference, step);
         if (times->len == 0)
             continue;
-        sort_doubles((double *)times->data, (int)times->len);
-        medians[step] = quantile_of_sorted((double *)times->data, (int)times->len, 0.5);
+        medians[step] = median_of((double *)times->data, (int)times->len);
     }
     return medians;
 }

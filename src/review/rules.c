@@ -15,8 +15,7 @@ static double segment_time(const Segments *segments, const char *step, double sh
     }
     if (times->len == 0)
         return 0;
-    sort_doubles((double *)times->data, (int)times->len);
-    return quantile_of_sorted((double *)times->data, (int)times->len, share);
+    return quantile_of((double *)times->data, (int)times->len, share);
 }
 
 static void measure_steps(Rules *rules) {
