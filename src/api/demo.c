@@ -1,6 +1,7 @@
 #include "demo/demo.h"
 
 #include "api/call.h"
+#include "formats/numbers.h"
 
 static const Setting demo_settings[] = {
     {"recordings", SETTING_INT, "8", "N", "Videos to learn from", 1, 1000},
@@ -17,15 +18,13 @@ static void list_settings(GPtrArray *tables) {
 }
 
 static bool read_size(const char *text, DemoOptions *options, GError **error) {
-    g_auto(GStrv) parts = g_strsplit(text, "x", -1);
-    gint64 width = 0, height = 0;
-    if (g_strv_length(parts) != 2 ||
-        !g_ascii_string_to_signed(parts[0], 10, LEAST_SIDE, MOST_SIDE, &width, NULL) ||
-        !g_ascii_string_to_signed(parts[1], 10, LEAST_SIDE, MOST_SIDE, &height, NULL))
+    int sides[2];
+    if (!whole_numbers_parse(text, "xX", 2, sides) || MIN(sides[0], sides[1]) < LEAST_SIDE ||
+        MAX(sides[0], sides[1]) > MOST_SIDE)
         return fail(error, ERROR_USAGE, "--size is '%s'; give WxH, each from %d to %d", text,
                     LEAST_SIDE, MOST_SIDE);
-    options->width = (int)width;
-    options->height = (int)height;
+    options->width = sides[0];
+    options->height = sides[1];
     return true;
 }
 

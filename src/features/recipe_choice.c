@@ -3,6 +3,7 @@
 #include "features/store.h"
 
 #include "base/limits.h"
+#include "formats/numbers.h"
 #include "math/quantile.h"
 
 #include <stdlib.h>
@@ -41,23 +42,10 @@ const Setting recipe_settings[] = {
     {0},
 };
 
-static bool parse_numbers(const char *text, const char *separators, int count, int *values) {
-    g_auto(GStrv) parts = g_strsplit_set(text, separators, -1);
-    if ((int)g_strv_length(parts) != count)
-        return false;
-    for (int i = 0; i < count; i++) {
-        gint64 value = 0;
-        if (!g_ascii_string_to_signed(g_strstrip(parts[i]), 10, 0, LIMIT_PIXELS, &value, NULL))
-            return false;
-        values[i] = (int)value;
-    }
-    return true;
-}
-
 static bool read_size(const Settings *settings, FrameSize *size, GError **error) {
     const char *text = settings_text(settings, "size");
     int sides[2] = {0};
-    if (text && (!parse_numbers(text, "xX", 2, sides) || MIN(sides[0], sides[1]) < 1 ||
+    if (text && (!whole_numbers_parse(text, "xX", 2, sides) || MIN(sides[0], sides[1]) < 1 ||
                  MAX(sides[0], sides[1]) > LARGEST_SIDE))
         return fail(error, ERROR_USAGE,
                     "--size is '%s'; give a width and a height of up to %d, such as 224x224", text,
@@ -69,7 +57,7 @@ static bool read_size(const Settings *settings, FrameSize *size, GError **error)
 static bool read_crop(const Settings *settings, Crop *crop, GError **error) {
     const char *text = settings_text(settings, "crop");
     int box[4] = {0};
-    if (text && (!parse_numbers(text, ",", 4, box) || MIN(box[2], box[3]) < 1))
+    if (text && (!whole_numbers_parse(text, ",", 4, box) || MIN(box[2], box[3]) < 1))
         return fail(error, ERROR_USAGE,
                     "--crop is '%s'; give X,Y,W,H in pixels, such as 320,0,1280,1080", text);
     *crop = (Crop){box[0], box[1], box[2], box[3]};

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/limits.h"
+
 #define DIGITS "0123456789"
 enum { LONGEST_NUMBER = 128 };
 
@@ -80,4 +82,17 @@ bool seconds_parse(const char *text, double *seconds) {
     bool fits = colons == 0 || (g_ascii_isdigit(*at) && *seconds <= 60);
     *seconds += 60 * minutes;
     return fits;
+}
+
+bool whole_numbers_parse(const char *text, const char *separators, int count, int *values) {
+    g_auto(GStrv) parts = g_strsplit_set(text, separators, -1);
+    if ((int)g_strv_length(parts) != count)
+        return false;
+    for (int i = 0; i < count; i++) {
+        gint64 value = 0;
+        if (!g_ascii_string_to_signed(g_strstrip(parts[i]), 10, 0, LIMIT_PIXELS, &value, NULL))
+            return false;
+        values[i] = (int)value;
+    }
+    return true;
 }

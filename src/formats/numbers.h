@@ -12,3 +12,6 @@ char number_decimal_mark(const char *text, bool *doubtful);
 
 /* 72.5, "72.5 s", 1:12.5 or 0:01:12.5, in seconds. */
 bool seconds_parse(const char *text, double *seconds);
+
+/* That many whole numbers, from 0 to LIMIT_PIXELS, between any of the separators: 640x480. */
+bool whole_numbers_parse(const char *text, const char *separators, int count, int *values);
