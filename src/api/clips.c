@@ -36,8 +36,7 @@ bool clips_write(const char *folder, const GPtrArray *recordings, const Segments
     for (SegmentRun run = {0}; segments_next_run(segments, &run);)
         for (int i = 0; i < run.count; i++) {
             char *path = clip_path_new(folder, &run.rows[i], i + 1);
-            g_autofree char *shown = g_utf8_make_valid(path, -1);
-            json_object_set_new(json_array_get(described, paths->len), "clip", json_string(shown));
+            json_object_set_new(json_array_get(described, paths->len), "clip", json_text(path));
             g_ptr_array_add(paths, path);
         }
     Cutting cutting = {recordings, segments, paths, job};

@@ -80,10 +80,9 @@ static json_t *result_new(const Writing *writing) {
     for (int i = 0; i < (int)writing->recordings->len; i++) {
         const Recording *recording = recordings_at(writing->recordings, i);
         g_autofree char *path = writing->folder ? table_path_new(writing->folder, recording) : NULL;
-        g_autofree char *shown = path ? g_utf8_make_valid(path, -1) : NULL;
         int rows = (int)sample_count(recording->end - recording->start, recording->rate);
-        json_array_append_new(tables, json_pack("{ss ss? si sf sf}", "recording", recording->name,
-                                                "file", shown, "rows", rows, "start",
+        json_array_append_new(tables, json_pack("{ss so si sf sf}", "recording", recording->name,
+                                                "file", json_text(path), "rows", rows, "start",
                                                 recording->start, "end", recording->end));
     }
     const json_t *recipe = feature_store_recipe(writing->store);

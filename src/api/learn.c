@@ -21,12 +21,6 @@ static void list_settings(GPtrArray *tables) {
     add_settings(tables, recipe_settings);
 }
 
-static bool check_labels_file(const Call *call, GError **error) {
-    const char *path = settings_text(call->settings, "labels");
-    return !path || g_file_test(path, G_FILE_TEST_EXISTS) ||
-           fail(error, ERROR_IO, "%s: no such file; check the path given to --labels", path);
-}
-
 static bool check_several(const GPtrArray *recordings, GError **error) {
     return recordings->len > 1 ||
            fail(error, ERROR_INPUT,
@@ -111,10 +105,7 @@ static void pass_on_warnings(const Call *call, const Procedure *procedure, const
         job_warn(call->job, "only %d of the %d steps were found in the recordings",
                  learned->states - unused, learned->states);
     if (previous && previous->planner)
-        job_warn(call->job,
-                 "the planner of %s knew the old steps and is retired; run `stepwise "
-                 "train-planner` again",
-                 procedure->folder);
+        warn_of_retired_planner(procedure, call->job);
 }
 
 static json_t *result_new(const Procedure *procedure, GError **error) {
@@ -130,7 +121,7 @@ static json_t *result_new(const Procedure *procedure, GError **error) {
     json_object_update_new(
         result, json_pack("{si sb sO}", "recordings", (int)procedure->recordings->len, "reliable",
                           procedure_reliable(procedure), "quality", procedure->quality));
-    if (json_is_true(json_object_get(procedure->settings, "cycles")))
+    if (procedure_has_cycles(procedure))
         json_object_set(result, "time_study", study);
     return result;
 }

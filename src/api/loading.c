@@ -12,6 +12,12 @@ const Setting cycles_settings[] = {
     {0},
 };
 
+bool check_labels_file(const Call *call, GError **error) {
+    const char *path = settings_text(call->settings, "labels");
+    return !path || g_file_test(path, G_FILE_TEST_EXISTS) ||
+           fail(error, ERROR_IO, "%s: no such file; check the path given to --labels", path);
+}
+
 typedef struct {
     FeatureStore *store;
     GPtrArray *recordings;

@@ -9,6 +9,9 @@
 /* The flag "cycles". */
 extern const Setting cycles_settings[];
 
+/* Fails on an option "labels" that names no file, before any recording is sampled. */
+bool check_labels_file(const Call *call, GError **error);
+
 /* Reduces a prepared recording without ever holding its full features. */
 bool load_reduced(FeatureStore *store, const Recording *recording, const Tensors *model,
                   Matrix *reduced, GError **error);

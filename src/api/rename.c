@@ -13,10 +13,7 @@ static bool run(Call *call, GError **error) {
         !save_with_report(procedure, call->job, error))
         return false;
     if (had_planner && !procedure->planner)
-        job_warn(call->job,
-                 "the planner of %s knew the old steps and is retired; run `stepwise "
-                 "train-planner` again",
-                 procedure->folder);
+        warn_of_retired_planner(procedure, call->job);
     call->json = task_graph_to_json(procedure->graph);
     json_object_set_new(call->json, "merged", json_boolean(merged));
     return true;

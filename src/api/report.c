@@ -43,8 +43,7 @@ static bool run(Call *call, GError **error) {
     if (!procedure)
         return false;
     g_autofree char *path = report_path_new(procedure);
-    g_autofree char *shown = g_utf8_make_valid(path, -1);
-    call->json = json_pack("{ss}", "report", shown);
+    call->json = json_pack("{so}", "report", json_text(path));
     const char *folder = settings_text(call->settings, "recordings");
     return (!folder || relink(call, procedure, folder, error)) &&
            (!settings_flag(call->settings, "previews") || make_previews(call, procedure, error)) &&

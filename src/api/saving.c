@@ -5,7 +5,7 @@
 #include "review/time_study.h"
 
 static bool write_time_study(const Procedure *procedure, GError **error) {
-    if (!json_is_true(json_object_get(procedure->settings, "cycles")))
+    if (!procedure_has_cycles(procedure))
         return true;
     g_autoptr(json_t) study =
         time_study_new(procedure->graph, procedure->recordings, procedure->segments, error);
@@ -23,4 +23,11 @@ bool save_with_report(Procedure *procedure, Job *job, GError **error) {
                    "%s is saved, but its report is out of date until you run `stepwise report`: ",
                    procedure->folder);
     return false;
+}
+
+void warn_of_retired_planner(const Procedure *procedure, Job *job) {
+    job_warn(
+        job,
+        "the planner of %s knew the old steps and is retired; run `stepwise train-planner` again",
+        procedure->folder);
 }

@@ -5,3 +5,6 @@
 #include "procedure/procedure.h"
 
 bool save_with_report(Procedure *procedure, Job *job, GError **error);
+
+/* For a procedure that was saved without the planner that it had. */
+void warn_of_retired_planner(const Procedure *procedure, Job *job);

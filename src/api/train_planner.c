@@ -68,8 +68,8 @@ static bool gather(Call *call, Material *material, GError **error) {
 /* A procedure that came from labels is made anew from new ones. A learned one is never replaced. */
 static bool material_open(Call *call, Material *material, GError **error) {
     const char *folder = call->procedure, *labels = settings_text(call->settings, "labels");
-    if (labels && !g_file_test(labels, G_FILE_TEST_EXISTS))
-        return fail(error, ERROR_IO, "%s: no such file; check the path given to --labels", labels);
+    if (!check_labels_file(call, error))
+        return false;
     if (!procedure_exists(folder))
         return labels ? create(call, material, false, error)
                       : fail(error, ERROR_USAGE,

@@ -29,11 +29,6 @@ typedef struct {
     json_t *order; /* the texts of those between */
 } Strip;
 
-static json_t *text_to_json(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 static bool put_in_order(Planning *planning, Call *call, const Sight ends[2], Strip *strip,
                          json_t *warnings, GError **error) {
     int between = (int)g_strv_length((char **)call->inputs), order[LIMIT_WALK + 2];
@@ -52,7 +47,7 @@ static bool put_in_order(Planning *planning, Call *call, const Sight ends[2], St
         return false;
     for (int place = 1; place <= between; place++) {
         strip->moments[strip->count++] = sights[order[place]].moment;
-        json_array_append_new(strip->order, text_to_json(call->inputs[order[place] - 1]));
+        json_array_append_new(strip->order, json_text(call->inputs[order[place] - 1]));
     }
     return true;
 }
@@ -160,8 +155,8 @@ static bool run(Call *call, GError **error) {
                         : !retrieve(&planning, call, ends, &strip, error))
         return false;
     strip.moments[strip.count++] = ends[1].moment;
-    call->json = json_pack("{sO so so sO}", "order", order, "start", text_to_json(start), "goal",
-                           text_to_json(goal), "warnings", warnings);
+    call->json = json_pack("{sO so so sO}", "order", order, "start", json_text(start), "goal",
+                           json_text(goal), "warnings", warnings);
     return write_output(call, planning.reader.procedure, &strip, error);
 }
 

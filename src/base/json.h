@@ -16,8 +16,10 @@ static inline json_t *json_rounded(double value, int decimals) {
     return isfinite(value) ? json_real(round(value * scale) / scale) : json_null();
 }
 
-static inline json_t *json_string_or_null(const char *text) {
-    return text ? json_string(text) : json_null();
+/* For paths and messages, whose bytes may not be UTF-8: those are replaced. NULL gives null. */
+static inline json_t *json_text(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
 }
 
 /* A member's text, or NULL when it is missing or no string. */

@@ -80,6 +80,13 @@ SegmentRun segments_of(const Segments *segments, const char *recording) {
     return (SegmentRun){0};
 }
 
+double segment_run_end(SegmentRun run) {
+    double end = 0;
+    for (int i = 0; i < run.count; i++)
+        end = fmax(end, run.rows[i].end);
+    return end;
+}
+
 bool segment_is_background(const Segment *segment) {
     return g_str_equal(segment->step, BACKGROUND);
 }

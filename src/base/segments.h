@@ -42,6 +42,8 @@ typedef struct {
 /* `for (SegmentRun run = {0}; segments_next_run(segments, &run);)` visits each recording. */
 bool segments_next_run(const Segments *segments, SegmentRun *run);
 SegmentRun segments_of(const Segments *segments, const char *recording);
+/* When the last of its rows ends; 0 without any. */
+double segment_run_end(SegmentRun run);
 
 bool segment_is_background(const Segment *segment);
 

@@ -67,7 +67,7 @@ static void describe_classes(json_t *scores, const Confusion *confusion, const C
         int j = confusion->meaning[i];
         bool matched = j >= 0 && (by_name || confusion_at(confusion, i, j) > 0);
         json_object_set_new(matching, found->names->pdata[i],
-                            json_string_or_null(matched ? real->names->pdata[j] : NULL));
+                            json_text(matched ? real->names->pdata[j] : NULL));
         if (matched) {
             json_object_set_new(json_array_get(steps, j), "predicted",
                                 json_string(found->names->pdata[i]));
@@ -97,7 +97,7 @@ json_t *steps_score_task(const RunPair *pairs, int count, bool by_name, GError *
     g_autoptr(GPtrArray) predicted = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GPtrArray) truth = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (int i = 0; i < count; i++) {
-        double first = pairs[i].truth.rows->start, last = run_end(pairs[i].truth);
+        double first = pairs[i].truth.rows->start, last = segment_run_end(pairs[i].truth);
         g_ptr_array_add(predicted, timeline_new(pairs[i].predicted, first, last, &found));
         g_ptr_array_add(truth, timeline_new(pairs[i].truth, first, last, &real));
     }
@@ -156,7 +156,7 @@ static Sums matched_shares(const Confusion *confusion, bool pooled) {
 static bool add_recording(Sums *total, RunPair pair, bool pooled, GError **error) {
     SegmentRun other = pair.predicted.count ? pair.predicted : pair.truth;
     double first = fmin(pair.truth.rows->start, other.rows->start);
-    double last = fmax(run_end(pair.truth), run_end(other));
+    double last = fmax(segment_run_end(pair.truth), segment_run_end(other));
     g_auto(Classes) found = classes_new(), real = classes_new();
     g_autoptr(GArray) predicted = timeline_new(pair.predicted, first, last, &found);
     g_autoptr(GArray) truth = timeline_new(pair.truth, first, last, &real);

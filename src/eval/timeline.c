@@ -27,13 +27,6 @@ static int classes_add(Classes *classes, const char *name) {
     return classes_find(classes, name);
 }
 
-double run_end(SegmentRun run) {
-    double end = run.rows->end;
-    for (int i = 1; i < run.count; i++)
-        end = fmax(end, run.rows[i].end);
-    return end;
-}
-
 static void extend(GArray *timeline, double first, double until, const char *step,
                    Classes *classes) {
     Stretch *last = timeline->len ? &g_array_index(timeline, Stretch, timeline->len - 1) : NULL;

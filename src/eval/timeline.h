@@ -21,9 +21,6 @@ typedef struct {
     int class;
 } Stretch;
 
-/* When the last of the rows ends. There is at least one. */
-double run_end(SegmentRun run);
-
 /* Of Stretch: the rows clipped to the time from first to last, with background in the gaps and
  * equal neighbours joined. Where rows overlap, the earlier start wins. */
 GArray *timeline_new(SegmentRun run, double first, double last, Classes *classes);

@@ -28,13 +28,13 @@ json_t *recipe_to_json(const Recipe *recipe) {
         return object;
     }
     BackboneOptions options = recipe->options;
-    g_autofree char *backbone = g_utf8_make_valid(recipe->backbone, -1);
     json_object_update_new(
-        object, json_pack("{ss ss s[ii] so s{si} ss sf ss?}", "backbone", backbone, "checksum",
-                          recipe->checksum, "size", options.size.width, options.size.height, "crop",
-                          crop_to_json(recipe->crop), "pooling", "grid", options.grid, "precision",
-                          options.precision == PRECISION_FAST ? "fast" : "exact", "picture_rate",
-                          recipe->picture_rate, "camera", recipe->camera));
+        object,
+        json_pack("{so ss s[ii] so s{si} ss sf ss?}", "backbone", json_text(recipe->backbone),
+                  "checksum", recipe->checksum, "size", options.size.width, options.size.height,
+                  "crop", crop_to_json(recipe->crop), "pooling", "grid", options.grid, "precision",
+                  options.precision == PRECISION_FAST ? "fast" : "exact", "picture_rate",
+                  recipe->picture_rate, "camera", recipe->camera));
     return object;
 }
 

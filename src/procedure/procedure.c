@@ -72,6 +72,10 @@ bool procedure_reliable(const Procedure *procedure) {
     return !json_is_false(json_object_get(procedure->quality, "reliable"));
 }
 
+bool procedure_has_cycles(const Procedure *procedure) {
+    return json_is_true(json_object_get(procedure->settings, "cycles"));
+}
+
 bool procedure_need_model(const Procedure *procedure, GError **error) {
     return procedure->step_of_state->len > 0 ||
            fail(error, ERROR_USAGE,

@@ -44,6 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Procedure, procedure_free)
 
 /* False when its steps are no better than chance. */
 bool procedure_reliable(const Procedure *procedure);
+/* Whether its recordings were cut from long ones, with "cycles". */
+bool procedure_has_cycles(const Procedure *procedure);
 
 /* Fails, saying what to do, on a procedure made from labels without learning a model. */
 bool procedure_need_model(const Procedure *procedure, GError **error);

@@ -11,11 +11,6 @@
 static const char *const KIND_NAMES[] = {
     [RECORDING_VIDEO] = "video", [RECORDING_PICTURES] = "pictures", [RECORDING_TABLE] = "table"};
 
-static json_t *path_to_json(const char *path) {
-    g_autofree char *valid = g_utf8_make_valid(path, -1);
-    return json_string(valid);
-}
-
 /* Both paths are kept: one holds when the folder moves alone, the other when it moves with the
  * recordings. */
 json_t *recordings_describe(const Procedure *procedure) {
@@ -26,10 +21,10 @@ json_t *recordings_describe(const Procedure *procedure) {
         g_autofree char *relative = path_relative_new(absolute, procedure->folder);
         json_array_append_new(
             list, json_pack("{ss ss so so ss* sf sf sf sf}", "name", recording->name, "kind",
-                            KIND_NAMES[recording->kind], "file", path_to_json(absolute),
-                            "relative_file", path_to_json(relative), "task", recording->task,
-                            "start", recording->start, "end", recording->end, "rate",
-                            recording->rate, "frame_rate", recording->frame_rate));
+                            KIND_NAMES[recording->kind], "file", json_text(absolute),
+                            "relative_file", json_text(relative), "task", recording->task, "start",
+                            recording->start, "end", recording->end, "rate", recording->rate,
+                            "frame_rate", recording->frame_rate));
     }
     return list;
 }

@@ -94,19 +94,16 @@ json_t *page_timeline(Page *page, const Recording *recording, SegmentRun run, si
 }
 
 json_t *page_timeline_of_rows(Page *page, const char *name, SegmentRun run) {
-    double end = 0;
-    for (int i = 0; i < run.count; i++)
-        end = fmax(end, run.rows[i].end);
-    return json_pack("{ss si so so s[]}", "name", name, "start", 0, "end", time_to_json(end),
-                     "segments", segments_to_arrays(page, run), "frames");
+    return json_pack("{ss si so so s[]}", "name", name, "start", 0, "end",
+                     time_to_json(segment_run_end(run)), "segments", segments_to_arrays(page, run),
+                     "frames");
 }
 
 json_t *page_moment(const Page *page, Moment moment) {
     if (!moment.recording)
         return json_null();
-    g_autofree char *caption = moment.caption ? g_utf8_make_valid(moment.caption, -1) : NULL;
-    return json_pack("{so so ss? so}", "recording", describe(page, moment.recording), "time",
-                     time_to_json(moment.time), "caption", caption, "jpeg",
+    return json_pack("{so so so so}", "recording", describe(page, moment.recording), "time",
+                     time_to_json(moment.time), "caption", json_text(moment.caption), "jpeg",
                      jpeg_to_json(recording_thumbnail(moment.recording, moment_time(moment))));
 }
 

@@ -45,7 +45,7 @@ static json_t *planner_summary_new(const json_t *planner) {
 
 static bool add_time_study(Page *page, GError **error) {
     const Procedure *procedure = page->procedure;
-    if (!json_is_true(json_object_get(procedure->settings, "cycles")))
+    if (!procedure_has_cycles(procedure))
         return true;
     json_t *study =
         time_study_new(procedure->graph, procedure->recordings, procedure->segments, error);
