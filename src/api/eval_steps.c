@@ -1,5 +1,5 @@
+#include "api/outputs.h"
 #include "api/segment_source.h"
-#include "base/files.h"
 #include "eval/steps.h"
 #include "formats/recording_names.h"
 #include "report/pages.h"
@@ -70,10 +70,6 @@ static GArray *pairs_new(const Call *call, const Segments *predicted, const Segm
 }
 
 static bool check_settings(const Settings *settings, GError **error) {
-    const char *output = settings_text(settings, "output");
-    if (output && !path_has_extension(output, ".html") && !path_has_extension(output, ".json"))
-        return fail(error, ERROR_USAGE, "%s: its name tells no format; end it in .html or .json",
-                    output);
     return !settings_flag(settings, "by-name") ||
            g_str_equal(settings_text(settings, "protocol"), "task") ||
            fail(error, ERROR_USAGE,
@@ -96,7 +92,9 @@ static bool write_page(const char *path, const Segments *predicted, const Segmen
 
 static bool run(Call *call, GError **error) {
     g_auto(SegmentSource) predicted = {0}, truth = {0};
-    if (!check_settings(call->settings, error) ||
+    Output output;
+    if (!output_by_extension(&output, call, "html|json", error) ||
+        !check_settings(call->settings, error) ||
         !segment_source_open(&predicted, call, call->first, NULL, error) ||
         !segment_source_open(&truth, call, call->second, NULL, error))
         return false;
@@ -108,8 +106,7 @@ static bool run(Call *call, GError **error) {
         return false;
     g_autoptr(GArray) pairs = pairs_new(call, predicted.segments, truth.segments);
     const RunPair *rows = (const RunPair *)pairs->data;
-    const char *protocol = settings_text(call->settings, "protocol"),
-               *output = settings_text(call->settings, "output");
+    const char *protocol = settings_text(call->settings, "protocol");
     bool by_name = settings_flag(call->settings, "by-name");
     g_autoptr(json_t) scores =
         g_str_equal(protocol, "task")
@@ -123,10 +120,10 @@ static bool run(Call *call, GError **error) {
     call->json = json_pack("{ss sb si}", "protocol", protocol, "by_name", by_name, "recordings",
                            (int)pairs->len);
     json_object_update(call->json, scores);
-    if (output && path_has_extension(output, ".json"))
-        return file_write_json(output, call->json, error);
-    return !output ||
-           write_page(output, predicted.segments, truth.segments, pairs, call->json, error);
+    if (output_is(output, "json"))
+        return output_json(output, call, call->json, error);
+    return !output.path ||
+           write_page(output.path, predicted.segments, truth.segments, pairs, call->json, error);
 }
 
 const Command eval_steps_command = {"eval steps", NEEDS_FIRST | NEEDS_SECOND, list_settings, run};

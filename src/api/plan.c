@@ -1,5 +1,5 @@
+#include "api/outputs.h"
 #include "api/planning.h"
-#include "base/files.h"
 #include "formats/csv.h"
 #include "plan/examples.h"
 #include "report/pages.h"
@@ -171,13 +171,7 @@ static bool check_end(End end, const char *flags, GError **error) {
 }
 
 static bool check_flags(const Call *call, const Question *question, GError **error) {
-    const char *output = settings_text(call->settings, "output");
-    bool queries = settings_given(call->settings, "queries");
-    if (output && !path_has_extension(output, ".json") &&
-        (queries || !path_has_extension(output, ".html")))
-        return fail(error, ERROR_USAGE, "%s: plan writes .json%s; change the extension", output,
-                    queries ? " for --queries" : " or .html");
-    if (!queries)
+    if (!settings_given(call->settings, "queries"))
         return check_end(question->start, "--start and --from-step", error) &&
                check_end(question->goal, "--goal and --to-step", error);
     return !(question->start.observation || question->start.step || question->goal.observation ||
@@ -187,21 +181,22 @@ static bool check_flags(const Call *call, const Question *question, GError **err
 
 static bool run(Call *call, GError **error) {
     const Settings *settings = call->settings;
-    const char *output = settings_text(settings, "output");
+    bool queries = settings_given(settings, "queries");
+    Output output;
     Question question = {{settings_text(settings, "start"), settings_text(settings, "from-step")},
                          {settings_text(settings, "goal"), settings_text(settings, "to-step")},
                          settings_int(settings, "horizon")};
     g_auto(Planning) planning = {0};
-    if (!check_flags(call, &question, error) || !planning_open(&planning, call, error))
+    if (!output_by_extension(&output, call, queries ? "json" : "html|json", error) ||
+        !check_flags(call, &question, error) || !planning_open(&planning, call, error))
         return false;
-    if (settings_given(settings, "queries")
-            ? !answer_queries(&planning, call, error)
-            : !(call->json = answer_new(&planning, call, &question, error)))
+    if (queries ? !answer_queries(&planning, call, error)
+                : !(call->json = answer_new(&planning, call, &question, error)))
         return false;
-    if (output && path_has_extension(output, ".html"))
-        return plan_page_write(output, planning.reader.procedure, call->json, question.from.moment,
-                               question.to.moment, error);
-    return !output || file_write_json(output, call->json, error);
+    if (output_is(output, "html"))
+        return plan_page_write(output.path, planning.reader.procedure, call->json,
+                               question.from.moment, question.to.moment, error);
+    return !output.path || output_json(output, call, call->json, error);
 }
 
 const Command plan_command = {"plan", NEEDS_PROCEDURE, list_settings, run};

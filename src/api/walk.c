@@ -1,5 +1,5 @@
+#include "api/outputs.h"
 #include "api/planning.h"
-#include "base/files.h"
 #include "media/contact_sheet.h"
 #include "plan/examples.h"
 #include "plan/nearest.h"
@@ -103,13 +103,7 @@ static bool retrieve(const Planning *planning, const Call *call, const Sight end
     return true;
 }
 
-static bool is_picture_file(const char *path) {
-    return path_has_extension(path, ".png") || path_has_extension(path, ".jpg") ||
-           path_has_extension(path, ".jpeg");
-}
-
 static bool check_flags(const Call *call, GError **error) {
-    const char *output = settings_text(call->settings, "output");
     int given = (int)g_strv_length((char **)call->inputs);
     int horizon = settings_int(call->settings, "horizon");
     if (!settings_given(call->settings, "start") || !settings_given(call->settings, "goal"))
@@ -122,22 +116,18 @@ static bool check_flags(const Call *call, GError **error) {
             error, ERROR_USAGE,
             "--horizon is %d, but %d observations between the ends make it %d; leave it out",
             horizon, given, given + 1);
-    return !output || is_picture_file(output) || path_has_extension(output, ".html") ||
-           path_has_extension(output, ".json") ||
-           fail(error, ERROR_USAGE,
-                "%s: walk writes .html, .png, .jpg or .json; change the extension", output);
+    return true;
 }
 
-static bool write_output(const Call *call, const Procedure *procedure, Strip *strip,
+static bool write_output(Output output, Call *call, const Procedure *procedure, Strip *strip,
                          GError **error) {
-    const char *output = settings_text(call->settings, "output");
-    if (!output || path_has_extension(output, ".json"))
-        return !output || file_write_json(output, call->json, error);
-    if (!is_picture_file(output))
-        return walk_page_write(output, procedure, strip->moments, strip->count, error);
+    if (!output.path || output_is(output, "json"))
+        return !output.path || output_json(output, call, call->json, error);
+    if (output_is(output, "html"))
+        return walk_page_write(output.path, procedure, strip->moments, strip->count, error);
     strip->moments[0].caption = "Start";
     strip->moments[strip->count - 1].caption = "Goal";
-    return contact_sheet_write(strip->moments, strip->count, output, call->job, error);
+    return contact_sheet_write(strip->moments, strip->count, output.path, call->job, error);
 }
 
 static bool run(Call *call, GError **error) {
@@ -146,7 +136,10 @@ static bool run(Call *call, GError **error) {
     g_auto(Planning) planning = {0};
     g_autoptr(json_t) order = json_array(), warnings = json_array();
     Sight ends[2];
-    if (!check_flags(call, error) || !planning_open(&planning, call, error) ||
+    Output output;
+    if (!check_flags(call, error) ||
+        !output_by_extension(&output, call, "html|png|jpg|jpeg|json", error) ||
+        !planning_open(&planning, call, error) ||
         !planning_observe(&planning, call, start, &ends[0], warnings, error) ||
         !planning_observe(&planning, call, goal, &ends[1], warnings, error))
         return false;
@@ -157,7 +150,7 @@ static bool run(Call *call, GError **error) {
     strip.moments[strip.count++] = ends[1].moment;
     call->json = json_pack("{sO so so sO}", "order", order, "start", json_text(start), "goal",
                            json_text(goal), "warnings", warnings);
-    return write_output(call, planning.reader.procedure, &strip, error);
+    return write_output(output, call, planning.reader.procedure, &strip, error);
 }
 
 const Command walk_command = {"walk", NEEDS_PROCEDURE, list_settings, run};
