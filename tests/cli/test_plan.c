@@ -186,7 +186,7 @@ TEST(a_wrong_question_gets_a_message_that_says_what_to_do) {
         {"--goal and --to-step", "--from-step", "A"},
         {"not both", "--from-step", "A", "--start", "train-0@1", "--to-step", "E"},
         {"name a moment in it", "--start", "train-0@500", "--to-step", "E"},
-        {".json or .html", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
+        {".html or .json", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *const *c = cases[i];
