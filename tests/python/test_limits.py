@@ -40,10 +40,10 @@ def sparse(path, start, size):
 
 
 @pytest.mark.parametrize(
-    ("shape", "limit"), [((2_000_001, 512), "2000000"), ((5000, 65_537), "65536")]
+    ("shape", "limit"), [((2_000_001, 512), "2000000"), ((65_537, 65_537), "65536")]
 )
 def test_rows_and_columns(refusal, tmp_path, shape, limit):
-    np.lib.format.open_memmap(tmp_path / "big.npy", "w+", np.float32, shape)
+    np.lib.format.open_memmap(tmp_path / "big.npy", "w+", np.uint8, shape)
     message = refusal("features", "big.npy", "-o", "out")
     assert "big.npy" in message and limit in message
 
