@@ -1,5 +1,7 @@
 #include "media/upright.h"
 
+#include "media/hdr.h"
+
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
 #include <libavutil/imgutils.h>
@@ -34,17 +36,6 @@ static void describe_crop(GString *filters, const AVFrame *frame, View view) {
                            y.first);
 }
 
-/* Reference white is 203 cd/m2, and highlights are rolled off from five times that. */
-static void describe_tone_mapping(GString *filters, const AVFrame *frame) {
-    if (frame->color_trc != AVCOL_TRC_SMPTE2084 && frame->color_trc != AVCOL_TRC_ARIB_STD_B67)
-        return;
-    g_string_append_printf(
-        filters,
-        ",format=gbrp16,zscale=tin=%s:pin=bt2020:t=linear:npl=203:p=bt709,"
-        "format=gbrpf32,tonemap=mobius:peak=5:desat=0,zscale=t=bt709,format=gbrp",
-        av_color_transfer_name(frame->color_trc));
-}
-
 static char *description_new(const AVFrame *frame, View view, Picture picture) {
     GString *filters = g_string_new(NULL);
     g_string_printf(filters, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1", frame->width,
@@ -59,8 +50,8 @@ static char *description_new(const AVFrame *frame, View view, Picture picture) {
     g_string_append_printf(filters, ",scale=%d:%d:flags=area+full_chroma_int+accurate_rnd",
                            view.transposed ? picture.height : picture.width,
                            view.transposed ? picture.width : picture.height);
-    describe_tone_mapping(filters, frame);
-    g_string_append_printf(filters, ",format=rgb24%s%s%s,buffersink@out",
+    g_string_append_printf(filters, ",format=%s%s%s%s,buffersink@out",
+                           transfer_is_hdr(frame->color_trc) ? "rgb48" : "rgb24",
                            view.transposed ? ",transpose=cclock_flip" : "",
                            view.flipped_across ? ",hflip" : "", view.flipped_down ? ",vflip" : "");
     return g_string_free(filters, false);
@@ -91,7 +82,9 @@ bool upright_draw(Upright *upright, AVFrame *frame, View view, Picture picture, 
         result = av_buffersrc_write_frame(upright->source, frame);
     if (result >= 0)
         result = av_buffersink_get_frame(upright->sink, drawn);
-    if (result >= 0)
+    if (result >= 0 && transfer_is_hdr(frame->color_trc))
+        hdr_tone_map(drawn, frame->color_trc, picture);
+    else if (result >= 0)
         av_image_copy_plane(picture.rgb, picture.width * 3, drawn->data[0], drawn->linesize[0],
                             picture.width * 3, picture.height);
     return ffmpeg_check(result, "convert a frame to RGB", error);
