@@ -1,5 +1,7 @@
 #include "media/listing.h"
 
+#include "media/picture_order.h"
+
 #include <libavformat/avformat.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +30,7 @@ GPtrArray *listing_pictures_new(const char *folder, GError **error) {
     for (guint i = 0; i < paths->len; i++)
         if (path_is_picture(paths->pdata[i]))
             g_ptr_array_add(pictures, g_steal_pointer(&paths->pdata[i]));
+    pictures_sort(pictures);
     if (pictures->len > 0)
         return g_steal_pointer(&pictures);
     g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,

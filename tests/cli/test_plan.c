@@ -176,6 +176,20 @@ TEST(a_walk_with_no_observations_retrieves_the_opening_of_each_further_step) {
     assert_contains(assert_done(run).out, "\"order\": [\"train-2@9.500\", \"train-2@17.500\"]");
 }
 
+TEST(format_stands_in_for_the_extension) {
+    const char *commands[] = {"plan", "walk"}, *fields[] = {"plans", "order"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const char *file = scratch("%s.out", commands[i]);
+        assert_done(stepwise(commands[i], procedure(), "--start", "train-2@1.5", "--goal",
+                             "train-2@22.5", "-o", file, "--format", "html"));
+        assert_contains(contents_of(file), "<html");
+        Run run = stepwise(commands[i], procedure(), "--start", "train-2@1.5", "--goal",
+                           "train-2@22.5", "--format", "json");
+        g_autoptr(json_t) result = parse_json(assert_done(run).out);
+        assert_true(json_array_size(json_object_get(result, fields[i])) > 0);
+    }
+}
+
 TEST(a_wrong_question_gets_a_message_that_says_what_to_do) {
     static const char *const cases[][7] = {
         {"from 1 to 32", "--from-step", "A", "--to-step", "E", "--horizon", "0"},
@@ -186,7 +200,11 @@ TEST(a_wrong_question_gets_a_message_that_says_what_to_do) {
         {"--goal and --to-step", "--from-step", "A"},
         {"not both", "--from-step", "A", "--start", "train-0@1", "--to-step", "E"},
         {"name a moment in it", "--start", "train-0@500", "--to-step", "E"},
+<<<<<<< Updated upstream
         {".html or .json", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
+=======
+        {"choose among html|json", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
+>>>>>>> Stashed changes
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *const *c = cases[i];
@@ -232,6 +250,7 @@ int main(void) {
         cmocka_unit_test(queries_get_a_line_each_and_name_files_beside_them),
         cmocka_unit_test(a_walk_puts_shuffled_observations_in_order),
         cmocka_unit_test(a_walk_with_no_observations_retrieves_the_opening_of_each_further_step),
+        cmocka_unit_test(format_stands_in_for_the_extension),
         cmocka_unit_test(a_wrong_question_gets_a_message_that_says_what_to_do),
         cmocka_unit_test(with_no_labels_at_all_it_plans_between_two_pictures),
     };

@@ -1,4 +1,5 @@
 /* What a frame looks like: upright, in shape and in colour; and what is refused. */
+#include "media/listing.h"
 #include "support/counter.h"
 #include "support/support.h"
 
@@ -118,18 +119,58 @@ TEST(interlaced_fields_are_not_mixed) {
         assert_in_range(pixel_at(picture, 0.5, y / 32.0)[1], 245, 255);
 }
 
-/* 18% of reference white is code 424 of 10-bit PQ. Read without mapping, it would be 105. */
-TEST(hdr_grey_looks_as_ordinary_grey_does) {
+/* Its left and right halves have those luma codes. */
+static Picture hdr_picture(const char *transfer, int left, int right, int cb, int cr) {
     const char *path =
         ffmpeg("-f", "lavfi", "-i", "nullsrc=64x32:d=0.1", "-vf",
-               "format=yuv420p10le,geq=lum='if(lt(X,32),424,722)':cb=512:cr=512,setparams="
-               "color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc",
-               "-c:v", "ffv1", "-color_trc", "smpte2084", "-color_primaries", "bt2020",
-               "-colorspace", "bt2020nc", scratch("hdr.mkv"));
-    g_auto(Picture) picture = first_frame(path, (Crop){0});
+               text_of("format=yuv420p10le,geq=lum='if(lt(X,32),%d,%d)':cb=%d:cr=%d,setparams="
+                       "color_trc=%s:color_primaries=bt2020:colorspace=bt2020nc",
+                       left, right, cb, cr, transfer),
+               "-c:v", "ffv1", "-color_trc", transfer, "-color_primaries", "bt2020", "-colorspace",
+               "bt2020nc", scratch("%s-%d.mkv", transfer, left));
+    return first_frame(path, (Crop){0});
+}
+
+/* 18% of reference white is code 424 of 10-bit PQ and 446 of HLG; unmapped, 105 and 111. */
+TEST(hdr_grey_looks_as_ordinary_grey_does) {
+    g_auto(Picture) pq = hdr_picture("smpte2084", 424, 722, 512, 512);
+    g_auto(Picture) hlg = hdr_picture("arib-std-b67", 446, 940, 512, 512);
     for (int channel = 0; channel < 3; channel++) {
-        assert_near(pixel_at(picture, 0.25, 0.5)[channel], 255 * pow(0.18, 1 / 2.4), 4);
-        assert_in_range(pixel_at(picture, 0.75, 0.5)[channel], 250, 255); /* 1000 cd/m2 */
+        assert_near(pixel_at(pq, 0.25, 0.5)[channel], 255 * pow(0.18, 1 / 2.4), 4);
+        assert_near(pixel_at(hlg, 0.25, 0.5)[channel], 255 * pow(0.18, 1 / 2.4), 4);
+        assert_in_range(pixel_at(pq, 0.75, 0.5)[channel], 250, 255); /* 1000 cd/m2 */
+        assert_in_range(pixel_at(hlg, 0.75, 0.5)[channel], 250, 255);
+    }
+}
+
+/* The answers are those of FFmpeg's zscale and tonemap filters. */
+TEST(hdr_colours_come_into_the_ordinary_gamut) {
+    g_auto(Picture) picture = hdr_picture("smpte2084", 400, 600, 480, 540);
+    const int dim[] = {153, 99, 75}, bright[] = {245, 169, 134};
+    for (int channel = 0; channel < 3; channel++) {
+        assert_near(pixel_at(picture, 0.25, 0.5)[channel], dim[channel], 3);
+        assert_near(pixel_at(picture, 0.75, 0.5)[channel], bright[channel], 3);
+    }
+}
+
+TEST(pictures_are_in_the_order_of_their_numbers) {
+    const char *orders[] = {
+        "0.png|001.png|2.png|003.png|10.png|011.png",
+        "img_1.jpg|IMG_2.JPG|img_3.png|IMG_10.JPG",
+        "shot.png|shot (1).png|shot (2).png|shot (10).png",
+        "t0.png|t0.05.png|t0.25.png|t0.5.png|t1.0.png|t1.125.png|t9.75.png|t10.0.png",
+        "9.900.png|10.000.png|10.050.png|10.100.png",
+        "cam1.2.png|cam1.9.png|cam1.10.png|cam1.11.png|cam2.1.png",
+        "99999999999999999999.png|100000000000000000000.png",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
+        g_auto(GStrv) names = g_strsplit(orders[i], "|", -1);
+        for (char **name = names; *name; name++)
+            scratch_file(text_of("order-%zu.10/%s", i, *name), "");
+        g_autoptr(GPtrArray) paths = listing_pictures_new(scratch("order-%zu.10", i), NULL);
+        assert_int_equal(paths->len, g_strv_length(names));
+        for (guint j = 0; j < paths->len; j++)
+            assert_string_equal(strrchr(paths->pdata[j], '/') + 1, names[j]);
     }
 }
 
@@ -198,6 +239,8 @@ int main(void) {
         cmocka_unit_test(wide_pixels_and_odd_sizes_keep_their_shape),
         cmocka_unit_test(interlaced_fields_are_not_mixed),
         cmocka_unit_test(hdr_grey_looks_as_ordinary_grey_does),
+        cmocka_unit_test(hdr_colours_come_into_the_ordinary_gamut),
+        cmocka_unit_test(pictures_are_in_the_order_of_their_numbers),
         cmocka_unit_test(names_are_never_read_as_addresses_or_patterns),
         cmocka_unit_test(what_is_no_video_is_refused_by_name),
         cmocka_unit_test(a_playlist_opens_no_other_file_and_no_address),
