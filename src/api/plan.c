@@ -188,18 +188,6 @@ static bool run(Call *call, GError **error) {
                          {settings_text(settings, "goal"), settings_text(settings, "to-step")},
                          settings_int(settings, "horizon")};
     g_auto(Planning) planning = {0};
-<<<<<<< Updated upstream
-    if (!output_by_extension(&output, call, queries ? "json" : "html|json", error) ||
-        !check_flags(call, &question, error) || !planning_open(&planning, call, error))
-        return false;
-    if (queries ? !answer_queries(&planning, call, error)
-                : !(call->json = answer_new(&planning, call, &question, error)))
-        return false;
-    if (output_is(output, "html"))
-        return plan_page_write(output.path, planning.reader.procedure, call->json,
-                               question.from.moment, question.to.moment, error);
-    return !output.path || output_json(output, call, call->json, error);
-=======
     if (!output_choose(&output, call, queries ? "json" : "html|json", "html", error) ||
         !check_flags(call, &question, error) || !planning_open(&planning, call, error))
         return false;
@@ -210,7 +198,6 @@ static bool run(Call *call, GError **error) {
         return plan_page_write(output.path, planning.reader.procedure, call->json,
                                question.from.moment, question.to.moment, error);
     return !output.format || output_json(output, call, call->json, error);
->>>>>>> Stashed changes
 }
 
 const Command plan_command = {"plan", NEEDS_PROCEDURE, list_settings, run};

@@ -116,23 +116,14 @@ static bool check_flags(const Call *call, GError **error) {
            fail(error, ERROR_USAGE,
                 "--horizon is %d, but %d observations between the ends make it %d; leave it out",
                 horizon, given, given + 1);
-<<<<<<< Updated upstream
-    return true;
-=======
->>>>>>> Stashed changes
 }
 
 static bool write_output(Output output, Call *call, const Procedure *procedure, Strip *strip,
                          GError **error) {
-<<<<<<< Updated upstream
-    if (!output.path || output_is(output, "json"))
-        return !output.path || output_json(output, call, call->json, error);
-=======
     if (!output.format)
         return true;
     if (output_is(output, "json"))
         return output_json(output, call, call->json, error);
->>>>>>> Stashed changes
     if (output_is(output, "html"))
         return walk_page_write(output.path, procedure, strip->moments, strip->count, error);
     strip->moments[0].caption = "Start";
@@ -147,14 +138,8 @@ static bool run(Call *call, GError **error) {
     g_autoptr(json_t) order = json_array(), warnings = json_array();
     Sight ends[2];
     Output output;
-<<<<<<< Updated upstream
-    if (!check_flags(call, error) ||
-        !output_by_extension(&output, call, "html|png|jpg|jpeg|json", error) ||
-        !planning_open(&planning, call, error) ||
-=======
     if (!output_choose(&output, call, "html|png|jpg|jpeg|json", "html", error) ||
         !check_flags(call, error) || !planning_open(&planning, call, error) ||
->>>>>>> Stashed changes
         !planning_observe(&planning, call, start, &ends[0], warnings, error) ||
         !planning_observe(&planning, call, goal, &ends[1], warnings, error))
         return false;
@@ -163,13 +148,8 @@ static bool run(Call *call, GError **error) {
                         : !retrieve(&planning, call, ends, &strip, error))
         return false;
     strip.moments[strip.count++] = ends[1].moment;
-<<<<<<< Updated upstream
     call->json = json_pack("{sO so so sO}", "order", order, "start", json_text(start), "goal",
                            json_text(goal), "warnings", warnings);
-=======
-    call->json = json_pack("{sO so so sO}", "order", order, "start", text_to_json(start), "goal",
-                           text_to_json(goal), "warnings", warnings);
->>>>>>> Stashed changes
     return write_output(output, call, planning.reader.procedure, &strip, error);
 }
 

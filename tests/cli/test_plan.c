@@ -200,11 +200,7 @@ TEST(a_wrong_question_gets_a_message_that_says_what_to_do) {
         {"--goal and --to-step", "--from-step", "A"},
         {"not both", "--from-step", "A", "--start", "train-0@1", "--to-step", "E"},
         {"name a moment in it", "--start", "train-0@500", "--to-step", "E"},
-<<<<<<< Updated upstream
-        {".html or .json", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
-=======
         {"choose among html|json", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
->>>>>>> Stashed changes
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *const *c = cases[i];
