@@ -22,7 +22,7 @@ def mean_iou(tool: Tool, data: Path, data_set: DataSet, precision: str, seed: in
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("sets", nargs="*", default=VIDEO_SETS)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     tool = Tool(options.cli, options.threads)
 

@@ -6,8 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Equal splits to start from: of the cells, of the time, and between the two. */
-enum { STARTS = 3, TRIES = 3 * STARTS, STAGES = 3 };
+/* Equal splits to start from: of the cells, of the time, and between the two. Fewer are quicker,
+ * and more often all end badly. */
+enum { STARTS = 5, TRIES = 3 * STARTS, STAGES = 3 };
 /* See EmOptions. */
 static const float FIRST_EVIDENCE = 1, EVIDENCE = 7, TIMING = 0.25F, SHRINK = 0.3F;
 /* Prediction alone would join two steps that look alike in order to cut a varied one in two.
