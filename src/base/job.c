@@ -1,5 +1,7 @@
 #include "base/job.h"
 
+#include <locale.h>
+
 G_GNUC_PRINTF(3, 0) static void tell(Job *job, LogLevel level, const char *format, va_list values) {
     if (!job->log)
         return;
@@ -38,10 +40,16 @@ bool job_parallel(Job *job, const char *stage, int count, JobWork work, void *da
     GError *first = NULL;
     atomic_int failed_at = count;
     atomic_int done = 0;
+    /* A locale belongs to one thread, and the host program's may write decimal commas. */
+    locale_t callers = uselocale((locale_t)0);
 #pragma omp parallel for schedule(dynamic) num_threads(MAX(1, job->threads)) if (count > 1)
     for (int i = 0; i < count; i++) {
         GError *own = NULL;
-        if (i > failed_at || (work(i, data, &own) && job_progress(job, stage, ++done, count, &own)))
+        locale_t before = uselocale(callers);
+        bool passed =
+            i > failed_at || (work(i, data, &own) && job_progress(job, stage, ++done, count, &own));
+        uselocale(before);
+        if (passed)
             continue;
 #pragma omp critical(job_failure)
         if (i < failed_at) {

@@ -27,5 +27,6 @@ bool job_progress(Job *job, const char *stage, double done, double total, GError
 typedef bool (*JobWork)(int index, void *data, GError **error);
 
 /* Runs work(0) to work(count - 1) on the job's threads, with progress unless stage is NULL.
- * It reports the failure with the lowest index, so errors do not depend on the thread count. */
+ * It reports the failure with the lowest index, so errors do not depend on the thread count.
+ * Every thread works in the caller's locale. */
 bool job_parallel(Job *job, const char *stage, int count, JobWork work, void *data, GError **error);

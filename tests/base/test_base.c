@@ -8,6 +8,7 @@
 #include "base/settings.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <unistd.h>
 
 static const Setting table[] = {
@@ -91,6 +92,30 @@ TEST(parallel_work_reports_its_first_failure) {
     assert_fails(job_parallel(&job, NULL, 2, fail_from_third, NULL, &error), "");
 }
 
+typedef struct {
+    atomic_int arrived;
+    locale_t locales[2];
+} Meeting;
+
+/* It waits a while for the other, so that the two run on different threads. */
+static bool note_locale(int index, void *data, GError **error G_GNUC_UNUSED) {
+    Meeting *meeting = data;
+    meeting->locales[index] = uselocale((locale_t)0);
+    meeting->arrived++;
+    for (int i = 0; i < 1000 && meeting->arrived < 2; i++)
+        g_usleep(1000);
+    return true;
+}
+
+TEST(parallel_work_keeps_the_callers_locale) {
+    locale_t own = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(own);
+    Meeting meeting = {0};
+    assert_ok(job_parallel(&(Job){.threads = 2}, NULL, 2, note_locale, &meeting, &error));
+    uselocale(before);
+    assert_true(meeting.locales[0] == own && meeting.locales[1] == own);
+    freelocale(own);
+}
+
 TEST(text_loses_its_mark_and_must_be_text) {
     const char *path = scratch("marked.txt");
     assert_ok(file_write(path, "\xff\xfe\xd6\0l\0", 6, &error));
@@ -140,6 +165,7 @@ int main(void) {
         cmocka_unit_test(an_edited_graph_must_make_sense),
         cmocka_unit_test(the_earlier_start_wins_where_rows_overlap),
         cmocka_unit_test(parallel_work_reports_its_first_failure),
+        cmocka_unit_test(parallel_work_keeps_the_callers_locale),
         cmocka_unit_test(text_loses_its_mark_and_must_be_text),
         cmocka_unit_test(writing_goes_through_a_link_and_leaves_it_one),
         cmocka_unit_test(a_relative_path_leads_back_to_its_file),
