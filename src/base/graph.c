@@ -23,10 +23,15 @@ void task_graph_free(TaskGraph *graph) {
     g_free(graph);
 }
 
-int task_graph_add_step(TaskGraph *graph, const char *name) {
-    Step step = {.id = 1, .name = g_strdup(name)};
+static int next_free_id(const TaskGraph *graph) {
+    int id = 1;
     for (int i = 0; i < task_graph_size(graph); i++)
-        step.id = MAX(step.id, task_graph_step(graph, i)->id + 1);
+        id = MAX(id, task_graph_step(graph, i)->id + 1);
+    return id;
+}
+
+int task_graph_add_step(TaskGraph *graph, const char *name) {
+    Step step = {.id = next_free_id(graph), .name = g_strdup(name)};
     g_array_append_val(graph->steps, step);
     return task_graph_size(graph) - 1;
 }
@@ -107,13 +112,20 @@ static bool read_step(TaskGraph *graph, json_t *object, GError **error) {
                     "the step name '%s' is empty, reserved or used twice; choose another, or merge "
                     "steps with `stepwise rename`",
                     name);
-    if (task_graph_find_id(graph, id) >= 0)
+    if (id && task_graph_find_id(graph, id) >= 0)
         return fail(error, ERROR_INPUT, "two steps have the id %d; give each its own", (int)id);
     Step *step = task_graph_step(graph, task_graph_add_step(graph, name));
-    step->id = id ? (int)id : step->id;
+    step->id = (int)id;
     step->optional = optional;
     step->repeats = repeats;
     return true;
+}
+
+/* A step that the user added has the id 0 so far, since a later one may hold any other. */
+static void give_missing_ids(TaskGraph *graph) {
+    for (int i = 0; i < task_graph_size(graph); i++)
+        if (task_graph_step(graph, i)->id == 0)
+            task_graph_step(graph, i)->id = next_free_id(graph);
 }
 
 static bool read_edge(TaskGraph *graph, json_t *pair, GError **error) {
@@ -141,6 +153,7 @@ static bool read_graph(TaskGraph *graph, const json_t *object, GError **error) {
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (!read_step(graph, json_array_get(steps, i), error))
             return false;
+    give_missing_ids(graph);
     for (size_t i = 0; i < json_array_size(edges); i++)
         if (!read_edge(graph, json_array_get(edges, i), error))
             return false;

@@ -64,6 +64,15 @@ TEST(an_edited_graph_must_make_sense) {
     assert_fails(reads_graph(text_of("%s, {\"id\": 3, \"name\": \"a\"}", two), "", &error), "'a'");
 }
 
+TEST(a_step_added_in_the_middle_gets_an_id_that_no_other_has) {
+    g_autoptr(json_t) edited = json_pack("{s[{si ss} {ss} {si ss}] s[]}", "steps", "id", 1, "name",
+                                         "a", "name", "new", "id", 2, "name", "b", "edges");
+    g_autoptr(TaskGraph) graph = NULL;
+    assert_ok(graph = task_graph_from_json(edited, "mine.json", &error));
+    assert_int_equal(task_graph_step(graph, 1)->id, 3);
+    assert_int_equal(task_graph_step(graph, 2)->id, 2);
+}
+
 TEST(the_earlier_start_wins_where_rows_overlap) {
     g_autoptr(Recording) recording = recording_new("r", "r.npy", RECORDING_TABLE);
     recording->rate = 1;
@@ -163,6 +172,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_setting_is_named_with_what_it_takes),
         cmocka_unit_test(settings_come_back_from_json_with_their_defaults),
         cmocka_unit_test(an_edited_graph_must_make_sense),
+        cmocka_unit_test(a_step_added_in_the_middle_gets_an_id_that_no_other_has),
         cmocka_unit_test(the_earlier_start_wins_where_rows_overlap),
         cmocka_unit_test(parallel_work_reports_its_first_failure),
         cmocka_unit_test(parallel_work_keeps_the_callers_locale),
