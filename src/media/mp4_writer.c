@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libavutil/imgutils.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { TICKS_IN_SECOND = 90000 };
@@ -91,6 +92,22 @@ static int open_container(Mp4Writer *writer) {
     return status < 0 ? status : avformat_write_header(writer->container, NULL);
 }
 
+/* The file is renamed into place, which would replace a link, a device or a pipe itself. */
+static bool settle_path(Mp4Writer *writer, GError **error) {
+    if (!g_file_test(writer->path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!g_file_test(writer->path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, ERROR_USAGE, "%s is no regular file, and an MP4 needs one; name a file",
+                    writer->path);
+    char *target =
+        g_file_test(writer->path, G_FILE_TEST_IS_SYMLINK) ? realpath(writer->path, NULL) : NULL;
+    if (target) {
+        g_free(writer->path);
+        writer->path = target;
+    }
+    return true;
+}
+
 static bool open_writer(Mp4Writer *writer, Mp4Options options, GError **error) {
     const AVCodec *encoder = avcodec_find_encoder(AV_CODEC_ID_H264);
     int status = encoder ? open_encoder(writer, encoder, options) : AVERROR_ENCODER_NOT_FOUND;
@@ -108,7 +125,8 @@ Mp4Writer *mp4_writer_new(const char *path, Mp4Options options, GError **error) 
     ffmpeg_quiet();
     g_autoptr(Mp4Writer) writer = g_new(Mp4Writer, 1);
     *writer = (Mp4Writer){.path = g_strdup(path), .file = -1, .start = -1};
-    return open_writer(writer, options, error) ? g_steal_pointer(&writer) : NULL;
+    bool open = settle_path(writer, error) && open_writer(writer, options, error);
+    return open ? g_steal_pointer(&writer) : NULL;
 }
 
 void mp4_writer_free(Mp4Writer *writer) {

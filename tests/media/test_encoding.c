@@ -7,6 +7,9 @@
 #include "media/mp4_writer.h"
 #include "media/side_by_side.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 enum { FRAMES = 24, RATE = 8, SHADE = 10, WIDTH = 64, HEIGHT = 48 };
 
 static void shade(Picture picture, int frame) {
@@ -81,6 +84,17 @@ TEST(a_cancelled_clip_leaves_the_old_file_and_no_other) {
     assert_fails(clip_write(video, 0, 3, CLIP_FULL, path, &(Job){.cancelled = true}, &error), "");
     assert_string_equal(contents_of(path), "old");
     assert_string_equal(run("ls", "-A", scratch("cancelled")).out, "clip.mp4\n");
+}
+
+TEST(a_clip_goes_through_a_link_and_never_replaces_a_pipe) {
+    g_autoptr(Recording) video = counting_video_new("linked", WIDTH, HEIGHT);
+    const char *target = scratch_file("target.mp4", "old"), *link = scratch("link.mp4");
+    const char *fifo = scratch("pipe.mp4");
+    require(symlink(target, link) == 0 && mkfifo(fifo, 0600) == 0);
+    assert_ok(clip_write(video, 1, 1.25, CLIP_FULL, link, &(Job){0}, &error));
+    assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+    assert_string_equal(frames_at(target, 9, 9), "8 9");
+    assert_fails(clip_write(video, 1, 1.25, CLIP_FULL, fifo, &(Job){0}, &error), "no regular file");
 }
 
 TEST(a_table_and_a_moved_video_are_refused_with_the_way_out) {
@@ -160,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_clip_holds_exactly_the_frames_of_its_stretch),
         cmocka_unit_test(a_preview_is_small_and_as_long_as_its_stretch),
         cmocka_unit_test(a_cancelled_clip_leaves_the_old_file_and_no_other),
+        cmocka_unit_test(a_clip_goes_through_a_link_and_never_replaces_a_pipe),
         cmocka_unit_test(a_table_and_a_moved_video_are_refused_with_the_way_out),
         cmocka_unit_test(the_second_video_follows_the_pairs_and_dims_without_a_partner),
         cmocka_unit_test(a_sheet_shows_each_moment_and_falls_back_on_thumbnails),
