@@ -104,6 +104,15 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def usage_of(command: list[str]) -> tuple[float, int]:
+    """Runs it, and returns its CPU seconds and its peak memory in bytes."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(command)}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+
+
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     """A parser with --data, --cli and --threads."""
     parser = argparse.ArgumentParser(description=description)

@@ -1,12 +1,11 @@
 """The peak memory of `features` and `learn` on one hour of 1080p, with the default settings."""
 
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import Tool, argument_parser, print_table, write_rows
+from common import Tool, argument_parser, print_table, usage_of, write_rows
 
 HOUR, CLIP = 3600, 12
 TARGET_MB = 1000
@@ -25,13 +24,9 @@ def render_hour(data: Path, folder: Path) -> Path:
 
 
 def measure(work: str, command: list[str]) -> list[str]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    megabytes = usage.ru_maxrss * 1024 / 1e6
+    seconds, peak = usage_of(command)
+    megabytes = peak / 1e6
     verdict = "met" if megabytes < TARGET_MB else "missed"
-    seconds = usage.ru_utime + usage.ru_stime
     return [work, f"{megabytes:.0f} MB", f"{TARGET_MB} MB, {verdict}", f"{seconds:.0f} s"]
 
 

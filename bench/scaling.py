@@ -3,15 +3,13 @@
 The recordings are made up: steps with looks of their own, in any order, under noise.
 """
 
-import os
-import subprocess
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from common import Tool, argument_parser, print_table
+from common import Tool, argument_parser, print_table, usage_of
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,8 @@ def measure(tool: Tool, size: Size) -> tuple[float, float]:
         folder = Path(scratch) / "recordings"
         write_recordings(folder, size)
         command = tool.command("learn", folder, "-o", Path(scratch) / "out", "--steps", size.steps)
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"{' '.join(command)} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        seconds, peak = usage_of(command)
+        return seconds, peak / 2**20
 
 
 def main() -> None:

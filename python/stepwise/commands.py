@@ -140,9 +140,8 @@ def feature_arrays(inputs: Inputs, **options: Option) -> tuple[dict[str, Array],
     """The same as arrays by recording, and their rows a second."""
     with _staging() as stage:
         made = _run(stage, "features", options, stage.inputs(inputs), stage.folder / "tables")
-        return {each["recording"]: np.load(each["file"]) for each in made["recordings"]}, made[
-            "rate"
-        ]
+        arrays = {each["recording"]: np.load(each["file"]) for each in made["recordings"]}
+        return arrays, made["rate"]
 
 
 def convert(segments: Segments, output: Text, **options: Option) -> Result:

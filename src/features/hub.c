@@ -37,7 +37,7 @@ static char *below_new(const char *folder, const char *rest) {
                : g_build_filename(folder, rest, NULL);
 }
 
-static char *cache_folder_new(void) {
+static char *hub_cache_new(void) {
     if (variable("HF_HUB_CACHE"))
         return below_new(variable("HF_HUB_CACHE"), NULL);
     if (variable("HF_HOME"))
@@ -57,7 +57,7 @@ typedef struct {
 } Places;
 
 static Places places_of(HubModel model, HubFile file) {
-    g_autofree char *cache = cache_folder_new();
+    g_autofree char *cache = hub_cache_new();
     g_autoptr(GString) folder = g_string_new(model.repository);
     g_string_replace(folder, "/", "--", 0);
     g_string_prepend(folder, "models--");
