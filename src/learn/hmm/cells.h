@@ -12,7 +12,6 @@ typedef struct {
 } View;
 
 void view_clear(View *view);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(View, view_clear)
 
 /* The values of a cell: its looks, and how the first few of them are changing. */
 int view_width(const View *view);

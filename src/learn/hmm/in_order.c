@@ -141,12 +141,11 @@ bool order_holds(const Corpus *corpus, int states, const int *labels, bool *hold
     options.timing = 0;
     if (!em_run(corpus, options, freed, (EmOutput){0}, error))
         return false;
-    int moves = 0, strays = 0, back = 0;
+    int moves = 0, strays = 0;
     for (int i = 0; i < corpus->count; i++)
         for (int t = corpus->first[i] + 1; t < corpus->first[i + 1]; t++) {
             moves += freed[t] != freed[t - 1];
             strays += freed[t] != freed[t - 1] && freed[t] != freed[t - 1] + 1;
-            back += freed[t] < freed[t - 1];
         }
     *holds = strays <= MOST_STRAYS * moves;
     return true;
