@@ -8,8 +8,10 @@ static StwStatus run(const Invocation *invocation, StwResult **result) {
 }
 
 static void print(const json_t *result, const Invocation *invocation) {
-    size_t count = json_array_size(json_object_get(result, "segments"));
-    printf("Wrote %zu segment%s to %s\n", count, count == 1 ? "" : "s",
+    const json_t *frames = json_object_get(result, "frame_count");
+    size_t count = frames ? (size_t)json_integer_value(frames)
+                          : json_array_size(json_object_get(result, "segments"));
+    printf("Wrote %zu %s%s to %s\n", count, frames ? "frame" : "segment", count == 1 ? "" : "s",
            invocation->output ? invocation->output : "the output");
 }
 

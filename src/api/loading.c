@@ -140,9 +140,10 @@ bool reader_reference(const Reader *reader, Reference *reference, GError **error
 }
 
 GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails, GError **error) {
+    bool cycles = settings_flag(call->settings, "cycles"); /* thumbnails show its fades */
     g_autoptr(GPtrArray) recordings =
-        reader_recordings(reader, call, call->inputs, with_thumbnails, error);
-    if (!recordings || !settings_flag(call->settings, "cycles"))
+        reader_recordings(reader, call, call->inputs, with_thumbnails || cycles, error);
+    if (!recordings || !cycles)
         return g_steal_pointer(&recordings);
     Reference reference;
     return reader_reference(reader, &reference, error)

@@ -7,6 +7,7 @@
 typedef struct {
     GString *csv; /* either may be NULL */
     json_t *json;
+    json_int_t *count;
 } Frames;
 
 static GArray *frame_times_new(const Recording *recording, Job *job, GError **error) {
@@ -24,6 +25,7 @@ static GArray *frame_times_new(const Recording *recording, Job *job, GError **er
 
 static void add_frame(Frames frames, const char *name, int frame, double time, Progress at) {
     const char *step = at.step ? at.step : BACKGROUND;
+    ++*frames.count;
     if (frames.json)
         json_array_append_new(frames.json,
                               json_pack("{ss si so ss so so}", "recording", name, "frame", frame,
@@ -62,8 +64,10 @@ bool per_frame_write(Output output, Call *call, Reference reference, const GPtrA
     g_autoptr(json_t) list = as_json || !output.path ? json_array() : NULL;
     g_autoptr(GString) csv =
         as_json ? NULL : g_string_new("recording,frame,time,step,progress,step_progress\n");
-    if (!add_frames((Frames){csv, list}, reference, recordings, segments, call->job, error))
+    json_int_t count = 0;
+    if (!add_frames((Frames){csv, list, &count}, reference, recordings, segments, call->job, error))
         return false;
+    json_object_set_new(call->json, "frame_count", json_integer(count));
     if (list)
         json_object_set(call->json, "frames", list);
     return as_json ? output_json(output, call, call->json, error)

@@ -12,6 +12,8 @@ static const double LENIENCE_RANGE = 3;
 static const double LEAST_SPREAD = 0.15;
 /* How many spreads from the middle a time is too long or too short. */
 static const double TIME_LIMIT = 3;
+/* A visit is no visit when this much of it looks like no known step. */
+static const double MOSTLY = 0.9;
 
 static Timing timing_of(const Checker *checker, int step) {
     g_autoptr(GArray) times = reference_times_of(checker->model.rules.reference, step);
@@ -72,37 +74,6 @@ static double confidence_past(double value, double threshold) {
     return 1 - 0.5 * pow(threshold / value, 2);
 }
 
-/* A finding is the surer, the more doubt it survives. */
-static bool judge_order(Verdict *verdict, GError **error) {
-    const Rules *rules = &verdict->checker->model.rules;
-    Matrix scores = verdict->evidence.scores;
-    VisitOptions options = {
-        (float)(verdict->checker->calibration.doubt * verdict->checker->lenience),
-        verdict->evidence.tempo};
-    verdict->visits = visits_read(scores, rules, options, NULL, error);
-    if (!verdict->visits)
-        return false;
-    verdict->deviations = order_deviations_new(verdict->visits, rules, scores.rows);
-    Deviation *found = (Deviation *)verdict->deviations->data;
-    for (guint i = 0; i < verdict->deviations->len; i++)
-        found[i].confidence = 0.5;
-    for (int level = 0; verdict->deviations->len && level < CONFIDENCE_LEVELS; level++) {
-        options.doubt *= 1.3F;
-        g_autoptr(GArray) visits = visits_read(scores, rules, options, NULL, error);
-        if (!visits)
-            return false;
-        g_autoptr(GArray) again = order_deviations_new(visits, rules, scores.rows);
-        for (guint i = 0; i < verdict->deviations->len; i++)
-            for (guint j = 0; j < again->len; j++)
-                if (g_array_index(again, Deviation, j).kind == found[i].kind &&
-                    g_array_index(again, Deviation, j).step == found[i].step) {
-                    found[i].confidence += (1 - found[i].confidence) * 0.45;
-                    break;
-                }
-    }
-    return true;
-}
-
 static void judge_strangeness(Verdict *verdict) {
     double threshold = verdict->checker->calibration.strange * verdict->checker->lenience;
     g_autoptr(GArray) stretches =
@@ -124,6 +95,53 @@ static bool is_unknown(const Verdict *verdict, int row) {
             return true;
     }
     return false;
+}
+
+/* A reading passes through steps even where it sees none. Those visits are not the recording's. */
+static GArray *known_visits_new(const Verdict *verdict, VisitOptions options, GError **error) {
+    GArray *visits =
+        visits_read(verdict->evidence.scores, &verdict->checker->model.rules, options, NULL, error);
+    for (int i = visits ? (int)visits->len - 1 : -1; i >= 0; i--) {
+        Visit visit = g_array_index(visits, Visit, i);
+        int unknown = 0;
+        for (int row = visit.first; row < visit.end; row++)
+            unknown += is_unknown(verdict, row);
+        if (unknown >= MOSTLY * (visit.end - visit.first))
+            g_array_remove_index(visits, i);
+    }
+    return visits;
+}
+
+/* A finding is the surer, the more doubt it survives. */
+static bool judge_order(Verdict *verdict, GError **error) {
+    const Rules *rules = &verdict->checker->model.rules;
+    int rows = verdict->evidence.scores.rows;
+    VisitOptions options = {
+        (float)(verdict->checker->calibration.doubt * verdict->checker->lenience),
+        verdict->evidence.tempo};
+    verdict->visits = known_visits_new(verdict, options, error);
+    if (!verdict->visits)
+        return false;
+    g_autoptr(GArray) deviations = order_deviations_new(verdict->visits, rules, rows);
+    Deviation *found = (Deviation *)deviations->data;
+    for (guint i = 0; i < deviations->len; i++)
+        found[i].confidence = 0.5;
+    for (int level = 0; deviations->len && level < CONFIDENCE_LEVELS; level++) {
+        options.doubt *= 1.3F;
+        g_autoptr(GArray) visits = known_visits_new(verdict, options, error);
+        if (!visits)
+            return false;
+        g_autoptr(GArray) again = order_deviations_new(visits, rules, rows);
+        for (guint i = 0; i < deviations->len; i++)
+            for (guint j = 0; j < again->len; j++)
+                if (g_array_index(again, Deviation, j).kind == found[i].kind &&
+                    g_array_index(again, Deviation, j).step == found[i].step) {
+                    found[i].confidence += (1 - found[i].confidence) * 0.45;
+                    break;
+                }
+    }
+    g_array_prepend_vals(verdict->deviations, found, deviations->len);
+    return true;
 }
 
 static bool is_repeated(const Verdict *verdict, int step) {
@@ -199,14 +217,16 @@ static json_t *deviation_to_json(const Verdict *verdict, const Deviation *deviat
 
 json_t *checker_judge(const Checker *checker, const Recording *recording, Segments *segments,
                       GError **error) {
-    g_auto(Verdict) verdict = {checker, recording};
+    g_auto(Verdict) verdict = {checker, recording,
+                               .deviations = g_array_new(false, false, sizeof(Deviation))};
     g_auto(Matrix) rows = {0};
     if (!evidence_rows(&checker->model.rules, recording, &rows, error) ||
         !evidence_measure(&verdict.evidence, &checker->model.looks, &checker->model.rules, rows,
-                          (EvidenceOptions){checker->calibration.least_clarity}, error) ||
-        !judge_order(&verdict, error) || !add_segments(&verdict, segments, error))
+                          (EvidenceOptions){checker->calibration.least_clarity}, error))
         return NULL;
     judge_strangeness(&verdict);
+    if (!judge_order(&verdict, error) || !add_segments(&verdict, segments, error))
+        return NULL;
     for (int step = 0; step < checker->model.rules.steps; step++)
         judge_time(&verdict, step);
     g_array_sort(verdict.deviations, compare_deviations);

@@ -2,6 +2,9 @@
 
 #include "math/linear.h"
 #include "math/quantile.h"
+#include "review/fades.h"
+
+#include <string.h>
 
 static const double SHORTEST_PAUSE = 0.5; /* seconds */
 /* Pauses this many seconds apart are one: someone crossed the picture, or the video fades. */
@@ -12,15 +15,46 @@ static const double BUSY_QUANTILE = 0.8, QUIET_QUANTILE = 0.05, ABOVE_NOISE = 1.
 static const double LEAST_STILL = 0.15, MOST_STILL = 0.3;
 /* A change this large is a cut or a fade, and shows no work either. */
 static const double JUMP = 1.9;
+/* Work has calm moments too, of up to this many seconds. */
+static const double LONGEST_CALM = 2.5;
+
+/* How far the rows move within `reach` rows. */
+typedef struct {
+    const double *change;
+    int count, reach;
+} Changes;
+
+static int longest_under(Changes changes, double limit) {
+    int longest = 0;
+    for (int t = 0, run = 0; t < changes.count; t++) {
+        run = changes.change[t] <= limit ? run + 1 : 0;
+        longest = MAX(longest, run + changes.reach);
+    }
+    return longest;
+}
+
+static bool mark_fades(Rest *idle, const Recording *recording, GError **error) {
+    g_autoptr(GArray) fades = g_array_new(false, false, sizeof(Span));
+    if (!fades_find(fades, recording, error))
+        return false;
+    for (guint i = 0; i < fades->len; i++) {
+        Span fade = g_array_index(fades, Span, i);
+        for (int t = fade.first; t < fade.end; t++)
+            idle[t] = MAX(idle[t], t == (fade.first + fade.end) / 2 ? REST_JUMP : REST_STILL);
+    }
+    return true;
+}
 
 Rest *idle_rows_new(const Recording *recording, GError **error) {
     Matrix rows = recording->features;
     int reach = (int)fmin(ceil(SHORTEST_PAUSE * recording->rate), rows.rows);
     int count = rows.rows - reach;
     g_autofree double *change = alloc_new(double, 2 * (size_t)count, error);
-    Rest *idle = change ? alloc_new(Rest, rows.rows, error) : NULL;
+    g_autofree Rest *idle = change ? alloc_new(Rest, rows.rows, error) : NULL;
     if (!idle || count == 0)
-        return idle;
+        return g_steal_pointer(&idle);
+    if (!mark_fades(idle, recording, error))
+        return NULL;
     double *sorted = change + count;
     for (int t = 0; t < count; t++)
         sorted[t] = change[t] = sqrtf(
@@ -29,13 +63,17 @@ Rest *idle_rows_new(const Recording *recording, GError **error) {
     double busy = quantile_of_sorted(sorted, count, BUSY_QUANTILE);
     double still = CLAMP(ABOVE_NOISE * quantile_of_sorted(sorted, count, QUIET_QUANTILE),
                          LEAST_STILL * busy, MOST_STILL * busy);
-    for (int t = 0; t < count; t++) {
-        for (int i = 0; change[t] <= still && i <= reach; i++)
-            idle[t + i] = MAX(idle[t + i], REST_STILL);
+    for (int t = 0; t < count; t++)
         if (change[t] > JUMP * busy)
             idle[t + (reach + 1) / 2] = REST_JUMP;
-    }
-    return idle;
+    /* Where the pauses were edited out, the quietest rows are work, and say nothing of noise. */
+    if (memchr(idle, REST_JUMP, rows.rows) &&
+        longest_under((Changes){change, count, reach}, still) <= LONGEST_CALM * recording->rate)
+        still = LEAST_STILL * busy;
+    for (int t = 0; t < count; t++)
+        for (int i = 0; change[t] <= still && i <= reach; i++)
+            idle[t + i] = MAX(idle[t + i], REST_STILL);
+    return g_steal_pointer(&idle);
 }
 
 /* The last idle row that is reached from a row by stepping over brief stirs. */

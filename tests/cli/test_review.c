@@ -1,6 +1,8 @@
 /* check, align, find, cycles and per-frame output, on takes whose steps are known. */
 #include "support/takes.h"
 
+#include "formats/npy.h"
+
 #include <string.h>
 
 /* Steps A to E as step-1 to step-5, where D and E come in either order. */
@@ -54,6 +56,19 @@ TEST(each_kind_of_deviation_is_found_with_its_step_and_time) {
         assert_string_equal(summary_of(deviations_of(result, (int)i)), cases[i][1]);
     assert_string_equal(json_get_text(json_array_get(deviations_of(result, 4), 0), "message"),
                         "step-3 at 00:06 came before step-2; 8 of 8 recordings do it after");
+}
+
+TEST(no_step_is_seen_in_an_unrelated_recording) {
+    Random random = random_seeded(1, 0);
+    g_auto(Matrix) noise = random_matrix(&random, 5 * STEP_ROWS, TAKE_COLUMNS);
+    for (size_t i = 0; i < matrix_size(noise); i++)
+        noise.data[i] *= 10;
+    assert_ok(npy_write(scratch("noise.npy"), noise, &error));
+    g_autoptr(json_t) result =
+        parse_json(stepwise("check", procedure(), scratch("noise.npy"), "--json").out);
+    assert_string_equal(summary_of(deviations_of(result, 0)),
+                        "skipped step-1 0; skipped step-2 0; skipped step-3 0; skipped step-4 0; "
+                        "skipped step-5 0; unknown - 0; ");
 }
 
 TEST(a_faultless_recording_ends_with_status_0_and_a_fast_one_is_too_short) {
@@ -111,6 +126,10 @@ TEST(progress_rises_to_1_and_stops_short_when_steps_are_missing) {
             .out;
     assert_contains(whole, "step_progress\nw,0,0.000000,step-1,0.00000,0.00000\n");
     assert_true(g_str_has_suffix(whole, "\nw,119,29.750000,step-5,1.00000,1.00000\n"));
+    assert_contains(
+        stepwise("segment", procedure(), scratch("w.npy"), "--per-frame", "-o", scratch("w.csv"))
+            .out,
+        "Wrote 120 frames");
     g_autoptr(json_t) part =
         parse_json(assert_done(stepwise("segment", procedure(), take_file("p", "ABC", 0),
                                         "--per-frame", "--json"))
@@ -157,6 +176,7 @@ TEST(a_procedure_finds_cycles_with_faults) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_deviation_is_found_with_its_step_and_time),
+        cmocka_unit_test(no_step_is_seen_in_an_unrelated_recording),
         cmocka_unit_test(a_faultless_recording_ends_with_status_0_and_a_fast_one_is_too_short),
         cmocka_unit_test(the_users_rules_replace_the_learned_ones),
         cmocka_unit_test(alignment_follows_swaps_and_leaves_a_missing_step_alone),

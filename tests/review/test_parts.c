@@ -1,7 +1,9 @@
 #include "support/support.h"
 
 #include "math/linear.h"
+#include "media/picture.h"
 #include "review/deviations.h"
+#include "review/pauses.h"
 #include "review/time_study.h"
 #include "review/warp.h"
 
@@ -116,11 +118,61 @@ TEST(a_time_study_adds_up) {
     assert_null(strstr(csv, ",=SUM"));
 }
 
+/* A bar on a dark ground at one place, blended with a share of the same at another. */
+static void add_bar(Recording *recording, int place, int other, double share) {
+    g_auto(Picture) picture = {0};
+    assert_ok(picture_alloc(&picture, 96, 72, &error));
+    for (size_t i = 0; i < picture_bytes(picture); i++) {
+        int x = (int)(i / 3 % 96);
+        picture.rgb[i] = (uint8_t)(30 + 200 * ((1 - share) * (abs(x - place) < 12) +
+                                               share * (abs(x - other) < 12)));
+    }
+    Thumbnail thumbnail = {recording->thumbnails->len + 0.5};
+    assert_ok(thumbnail.jpeg = picture_to_jpeg(picture, &error));
+    g_array_append_val(recording->thumbnails, thumbnail);
+}
+
+TEST(a_cross_fade_is_a_pause_and_a_move_is_none) {
+    g_autoptr(Recording) recording = recording_new("shift", "shift.mp4", RECORDING_VIDEO);
+    for (int i = 0; i < 36; i++) {
+        if (i >= 16 && i < 20)
+            add_bar(recording, 72, 12, (i - 15) / 5.0);
+        else
+            add_bar(recording, 12 + 4 * (i % 20), 0, 0);
+    }
+    recording->rate = 1;
+    recording->end = 36;
+    assert_ok(matrix_alloc(&recording->features, 36, 1, &error));
+    for (int t = 0; t < 36; t++)
+        recording->features.data[t] = (float)t;
+    g_autofree Rest *idle = NULL;
+    assert_ok(idle = idle_rows_new(recording, &error));
+    for (int t = 0; t < 36; t++)
+        assert_int_equal(idle[t] > 0, t >= 16 && t < 20);
+}
+
+TEST(calm_work_after_a_cut_is_no_pause_where_the_pauses_were_edited_out) {
+    enum { LAP = 40, CALM = 5, ROWS = 3 * LAP };
+    g_autoptr(Recording) recording = recording_new("shift", "shift.npy", RECORDING_TABLE);
+    recording->rate = 4;
+    assert_ok(matrix_alloc(&recording->features, ROWS, 1, &error));
+    float *place = recording->features.data;
+    for (int t = 0; t < ROWS; t++)
+        place[t] = t % LAP == 0 ? 0 : place[t - 1] + (t % LAP <= CALM ? 0.2F : 1);
+    g_autofree Rest *idle = NULL;
+    assert_ok(idle = idle_rows_new(recording, &error));
+    Span gap = break_within(recording, idle, (Span){LAP - 10, LAP + 10}, 0);
+    assert_int_equal(gap.first, LAP - 1);
+    assert_int_equal(gap.end, LAP + 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(warping_takes_the_cheapest_of_all_paths),
         cmocka_unit_test(without_the_blamed_steps_no_rule_is_broken_and_each_broke_one),
         cmocka_unit_test(a_time_study_adds_up),
+        cmocka_unit_test(a_cross_fade_is_a_pause_and_a_move_is_none),
+        cmocka_unit_test(calm_work_after_a_cut_is_no_pause_where_the_pauses_were_edited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
