@@ -187,13 +187,13 @@ bool container_check(const Container *container, GError **error) {
            fail(error, ERROR_IO, "%s: %s; check the disk", container->path, av_err2str(failure));
 }
 
-static bool is_seekable(const Container *container) {
+bool container_is_seekable(const Container *container) {
     return !(container->format->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS));
 }
 
 bool container_seek(Container *container, double time) {
     double ticks = (time + start_of(container)) / av_q2d(container->stream->time_base);
-    return is_seekable(container) && fabs(ticks) < (double)INT64_MAX &&
+    return fabs(ticks) < (double)INT64_MAX &&
            av_seek_frame(container->format, container->stream->index, (int64_t)ticks,
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }

@@ -27,7 +27,8 @@ bool container_read(Container *container, AVPacket *packet);
 /* Fails when the disk did, which must not pass for the end of the file. */
 bool container_check(const Container *container, GError **error);
 
-/* Goes to a keyframe before the time, if it can. */
+bool container_is_seekable(const Container *container);
+/* Goes to a keyframe before the time. After a failure it may stand anywhere. */
 bool container_seek(Container *container, double time);
 
 /* NAN for a timestamp that is missing. */

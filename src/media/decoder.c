@@ -207,27 +207,36 @@ static bool start_again_carefully(Decoder *decoder, GError **error) {
     return start(decoder, path, error);
 }
 
-static void seek_if_far(Decoder *decoder, double time) {
+/* Frames without timestamps are timed by counting them, so none can be passed over. */
+static bool is_timed(const AVFrame *frame) {
+    return frame->best_effort_timestamp != AV_NOPTS_VALUE;
+}
+
+static bool seek_if_far(Decoder *decoder, double time, GError **error) {
     if (decoder->moved || decoder->read_all || time < decoder->next_time + SEEK_FROM ||
-        !container_seek(decoder->container, time - SEEK_MARGIN))
-        return;
+        !is_timed(decoder->next) || !container_is_seekable(decoder->container))
+        return true;
+    if (!container_seek(decoder->container, time - SEEK_MARGIN))
+        return start_again_carefully(decoder, error);
     forget_earlier_packets(decoder);
     decoder->needs_key = true;
     decoder->read_to = -INFINITY;
+    return true;
 }
 
 /* Some files mark keyframes from which the picture only builds up slowly. */
 static bool has_landed(const Decoder *decoder, double time) {
     enum AVPictureType type = decoder->next->pict_type;
     bool builds_on_others = type == AV_PICTURE_TYPE_P || type == AV_PICTURE_TYPE_B;
-    return decoder->has_next && decoder->next_time <= time &&
+    return decoder->has_next && is_timed(decoder->next) && decoder->next_time <= time &&
            (!builds_on_others || decoder->next_time < decoder->key_time);
 }
 
 bool decoder_advance(Decoder *decoder, double time, GError **error) {
     time += VIDEO_TIME_ERROR;
     while (decoder->has_next && decoder->next_time <= time) {
-        seek_if_far(decoder, time);
+        if (!seek_if_far(decoder, time, error))
+            return false;
         decoder->moved = true;
         if ((!decoder->careful && !read_ahead(decoder, time, error)) || !step(decoder, error))
             return false;

@@ -47,6 +47,8 @@ TEST(any_walk_through_any_format_shows_the_right_frames) {
         plain(),
         ffmpeg("-i", plain(), "-c", "copy", scratch("copy.mkv")),
         ffmpeg("-i", plain(), "-c", "copy", scratch("copy.ts")),
+        ffmpeg("-i", plain(), "-c", "copy", scratch("bare.h264")),
+        counter("25", 20, "-c:v", "flv", "-q:v", "2", scratch("unseekable.swf")),
         counter("25", 20, "-qp", "10", "-x264-params", open_gop, scratch("open.mp4")),
         counter("25", 20, "-qp", "10", "-x264-params", "keyint=40:intra-refresh=1",
                 scratch("refresh.mp4")),
