@@ -10,6 +10,7 @@ static const Setting eval_settings[] = {
     {"by-name", SETTING_FLAG, NULL, NULL, "Compare step names as they stand, without matching"},
     {"output", SETTING_PATH, NULL, "FILE",
      "A .html page of both timelines, or the scores as .json"},
+    {"format", SETTING_TEXT, NULL, "html|json", "In place of the output's extension"},
     {0},
 };
 
@@ -93,7 +94,7 @@ static bool write_page(const char *path, const Segments *predicted, const Segmen
 static bool run(Call *call, GError **error) {
     g_auto(SegmentSource) predicted = {0}, truth = {0};
     Output output;
-    if (!output_by_extension(&output, call, "html|json", error) ||
+    if (!output_choose(&output, call, "html|json", "html", error) ||
         !check_settings(call->settings, error) ||
         !segment_source_open(&predicted, call, call->first, NULL, error) ||
         !segment_source_open(&truth, call, call->second, NULL, error))

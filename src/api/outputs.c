@@ -29,16 +29,6 @@ bool output_choose(Output *output, const Call *call, const char *formats, const 
     return true;
 }
 
-bool output_by_extension(Output *output, const Call *call, const char *formats, GError **error) {
-    const char *path = settings_text(call->settings, "output");
-    *output = (Output){path, path ? format_of(path, formats) : NULL};
-    g_autoptr(GString) endings = g_string_new(formats);
-    g_string_replace(endings, "|", " or .", 0);
-    return !path || output->format ||
-           fail(error, ERROR_USAGE, "%s: that format cannot hold this result; end the name in .%s",
-                path, endings->str);
-}
-
 bool output_text(Output output, Call *call, char *text, GError **error) {
     g_autofree char *owned = text;
     if (output.path)

@@ -12,9 +12,6 @@ typedef struct {
 bool output_choose(Output *output, const Call *call, const char *formats, const char *files_only,
                    GError **error);
 
-/* The same for a command that has no option "format". */
-bool output_by_extension(Output *output, const Call *call, const char *formats, GError **error);
-
 static inline bool output_is(Output output, const char *format) {
     return g_strcmp0(output.format, format) == 0;
 }

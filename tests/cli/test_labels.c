@@ -64,6 +64,9 @@ TEST(eval_scores_across_formats_and_draws_the_timelines) {
     assert_near(json_get_number(scores, "mof"), 75, 1e-6);
     assert_string_equal(json_get_text(json_object_get(scores, "matching"), "y"), "</script>");
     assert_contains(contents_of(scratch("compare.html")), "pour");
+    assert_done(
+        stepwise("eval", "steps", predicted, truth, "-o", scratch("scores"), "--format", "json"));
+    assert_contains(contents_of(scratch("scores")), "\"mof\": 75");
     assert_contains(assert_done(stepwise("eval", "steps", predicted, truth, "--by-name")).out,
                     "mof            0.00");
     assert_contains(
