@@ -92,14 +92,6 @@ static bool add_run(Corpus *corpus, SegmentRun run, CorpusSource source, GError 
     return true;
 }
 
-static bool average_glimpses(const Demonstrations *shown, Matrix *means, GError **error) {
-    if (!matrix_alloc(means, 2 * shown->count, shown->width, error))
-        return false;
-    for (int state = 0; state < means->rows; state++)
-        glimpse_mean(demonstrations_glimpse(shown, state), matrix_row(*means, state));
-    return true;
-}
-
 bool corpus_build(Corpus *corpus, CorpusSource source, GError **error) {
     if (!corpus_begin(corpus, source.segments->count, error))
         return false;
@@ -114,7 +106,7 @@ bool corpus_build(Corpus *corpus, CorpusSource source, GError **error) {
     shown->tasks = (int)corpus->tasks->len;
     shown->span = source.span;
     shown->width = source.recordings->len ? recordings_at(source.recordings, 0)->features.cols : 0;
-    return shown->width == 0 || average_glimpses(shown, &shown->states, error);
+    return shown->width == 0 || demonstrations_means(shown, &shown->states, error);
 }
 
 bool corpus_take_states(Corpus *corpus, const GPtrArray *tables, const PlanProtocol *protocol,
@@ -160,7 +152,7 @@ bool corpus_store(const Corpus *corpus, Tensors *tensors, json_t *object, GError
     const Demonstrations *shown = &corpus->shown;
     g_auto(Matrix) table = {0}, means = {0};
     if (!matrix_alloc(&table, shown->count, ACTION_COLUMNS, error) ||
-        (shown->width && !average_glimpses(shown, &means, error)))
+        (shown->width && !demonstrations_means(shown, &means, error)))
         return false;
     for (int i = 0; i < shown->count; i++) {
         const Action *action = &shown->actions[i];

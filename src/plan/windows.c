@@ -13,6 +13,14 @@ GArray *windows_new(const Demonstrations *shown, int shortest, int longest) {
     return windows;
 }
 
+bool demonstrations_means(const Demonstrations *shown, Matrix *means, GError **error) {
+    if (!matrix_alloc(means, 2 * shown->count, shown->width, error))
+        return false;
+    for (int state = 0; state < means->rows; state++)
+        glimpse_mean(demonstrations_glimpse(shown, state), matrix_row(*means, state));
+    return true;
+}
+
 int demonstrations_longest(const Demonstrations *shown) {
     int longest = 0;
     for (int i = 0; i < shown->count; i++)

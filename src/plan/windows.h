@@ -36,6 +36,8 @@ typedef struct {
 /* An array of Window: all that have from shortest to longest actions. */
 GArray *windows_new(const Demonstrations *shown, int shortest, int longest);
 
+/* Allocates a row for each glimpse, numbered as by window_state: its mean. */
+bool demonstrations_means(const Demonstrations *shown, Matrix *means, GError **error);
 /* The most actions that one recording has. */
 int demonstrations_longest(const Demonstrations *shown);
 

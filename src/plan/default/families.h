@@ -32,7 +32,6 @@ bool families_fit(const Demonstrations *shown, Tensors *tensors, GError **error)
 bool families_load(Families *families, const Demonstrations *shown, const Tensors *tensors,
                    GError **error);
 void families_clear(Families *families);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Families, families_clear)
 
 /* Of all actions. */
 static inline float role_share(const Families *families, int role) {

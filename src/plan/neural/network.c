@@ -4,11 +4,8 @@ static const char SIGHT[] = "sight";
 
 static bool fit_sight(const Demonstrations *shown, Tensors *tensors, GError **error) {
     g_auto(Matrix) means = {0};
-    if (!matrix_alloc(&means, 2 * shown->count, shown->width, error))
-        return false;
-    for (int i = 0; i < means.rows; i++)
-        glimpse_mean(demonstrations_glimpse(shown, i), matrix_row(means, i));
-    return projection_fit(means, SEEN_SIZE, SIGHT, tensors, error);
+    return demonstrations_means(shown, &means, error) &&
+           projection_fit(means, SEEN_SIZE, SIGHT, tensors, error);
 }
 
 static bool declare(Network *network, const NetworkKind *kind, const PlannerModel *model,
