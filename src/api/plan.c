@@ -85,8 +85,13 @@ static json_t *answer_new(Planning *planning, Call *call, Question *question, GE
     query.start = question->from.glimpse;
     query.goal = question->to.glimpse;
     g_autoptr(GArray) found = trained_plan(planning->trained, query, error);
-    if (!found)
+    bool backwards = false;
+    if (!found || !trained_check_direction(planning->trained, query, &backwards, error))
         return NULL;
+    if (backwards)
+        planning_warn(call, warnings,
+                      "the goal usually comes before the start; if the two are the wrong way "
+                      "round, swap them");
     const Plan *plans = (const Plan *)found->data;
     const Trained *trained = planning->trained;
     int first = plans->steps[0], last = plans->steps[plans->horizon - 1];

@@ -64,6 +64,8 @@ typedef struct {
     /* Adds at least one plan with plans_add; the caller sorts them and keeps the top. NULL for a
      * planner that only walks. */
     bool (*plan)(const void *planner, const PlanQuery *query, GArray *plans, GError **error);
+    /* How many of the recordings' windows fit the query, each by how well. May be NULL. */
+    bool (*weigh)(const void *planner, const PlanQuery *query, double *weight, GError **error);
     /* Walk-through. Glimpse 0 is the start and glimpse count - 1 the goal; the rest are in no
      * order. scores is count x count, and [i][j] gets a finite score for j coming right after i.
      * The order with the highest sum wins, and nearness of features breaks ties. May be NULL. */

@@ -141,6 +141,24 @@ GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error) {
     return NULL;
 }
 
+bool trained_check_direction(const Trained *trained, PlanQuery query, bool *backwards,
+                             GError **error) {
+    /* Ends from two tasks weigh next to nothing either way round. */
+    static const double FAR_LIKELIER = 5, LEAST_WEIGHT = 1e-3;
+    PlanQuery swapped = query;
+    swapped.start = query.goal;
+    swapped.goal = query.start;
+    swapped.from_step = query.to_step;
+    swapped.to_step = query.from_step;
+    double weight = 0, swapped_weight = 0;
+    if (trained->kind->weigh &&
+        (!trained->kind->weigh(trained->loaded, &query, &weight, error) ||
+         !trained->kind->weigh(trained->loaded, &swapped, &swapped_weight, error)))
+        return false;
+    *backwards = swapped_weight > FAR_LIKELIER * fmax(weight, LEAST_WEIGHT);
+    return true;
+}
+
 bool trained_walk(const Trained *trained, const Glimpse *glimpses, int count, int *order,
                   GError **error) {
     const Planner *kind = trained->kind;

@@ -45,6 +45,9 @@ bool trained_check_glimpse(const Trained *trained, Glimpse glimpse, GError **err
 /* An array of from 1 to query.top Plan, the likeliest first. It checks the query, and any planner
  * may be asked with the horizon 0. This and the next may be called from several threads. */
 GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error);
+/* For a query that trained_plan answers: whether it is far likelier with its two ends swapped. */
+bool trained_check_direction(const Trained *trained, PlanQuery query, bool *backwards,
+                             GError **error);
 
 /* order gets the index of each glimpse, from the start, 0, to the goal, count - 1. */
 bool trained_walk(const Trained *trained, const Glimpse *glimpses, int count, int *order,

@@ -36,8 +36,28 @@ TEST(it_chooses_the_horizon_and_gives_each_valid_order_its_share) {
     double first = json_get_number(plan_at(result, 0), "probability");
     double second = json_get_number(plan_at(result, 1), "probability");
     assert_near(first / (first + second), 2.0 / 3, 0.15);
-    assert_in_range((int)(100 * (first + second)), 55, 100);
+    assert_in_range((int)(100 * (first + second)), 85, 100);
     assert_int_equal(json_array_size(json_object_get(result, "warnings")), 0);
+}
+
+TEST(it_warns_when_the_start_and_the_goal_are_the_wrong_way_round) {
+    const char *early = unseen("ABCDE", 0), *late = unseen("ABCDE", 3);
+    const char *const backwards[][4] = {{"--start", late, "--goal", early},
+                                        {"--start", late, "--to-step", "A"},
+                                        {"--from-step", "D", "--to-step", "A"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(backwards); i++) {
+        const char *const *ends = backwards[i];
+        Run run = assert_done(stepwise("plan", procedure(), ends[0], ends[1], ends[2], ends[3]));
+        assert_contains(run.err, "wrong way round");
+    }
+}
+
+TEST(ends_that_come_in_either_order_or_show_one_step_get_no_warning) {
+    for (int goal = 1; goal <= 2; goal++) {
+        g_autoptr(json_t) result =
+            plan(procedure(), "--start", unseen("ACBDE", 1), "--goal", unseen("ACBDE", goal));
+        assert_int_equal(json_array_size(json_object_get(result, "warnings")), 0);
+    }
 }
 
 TEST(a_goal_from_half_way_ends_the_plan_there) {
@@ -128,6 +148,8 @@ TEST(a_step_that_tasks_share_does_not_lead_from_one_into_another) {
     Run across = assert_done(
         stepwise("plan", folder, "--from-step", "A", "--to-step", "H", "--horizon", "5"));
     assert_contains(across.err, "no recording goes from 'A' to 'H'");
+    Run back = assert_done(stepwise("plan", folder, "--from-step", "H", "--to-step", "A"));
+    assert_null(strstr(back.err, "wrong way round"));
     assert_refused(stepwise("plan", folder, "--start", unseen("ABCDE", 0), "--to-step", "H"),
                    "--from-step");
 }
@@ -234,6 +256,8 @@ TEST(with_no_labels_at_all_it_plans_between_two_pictures) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_chooses_the_horizon_and_gives_each_valid_order_its_share),
+        cmocka_unit_test(it_warns_when_the_start_and_the_goal_are_the_wrong_way_round),
+        cmocka_unit_test(ends_that_come_in_either_order_or_show_one_step_get_no_warning),
         cmocka_unit_test(a_goal_from_half_way_ends_the_plan_there),
         cmocka_unit_test(a_few_recordings_in_different_orders_suggest_no_shortcut),
         cmocka_unit_test(a_planner_that_needs_a_horizon_gets_the_usual_one),

@@ -140,7 +140,7 @@ static bool load_side(DefaultModel *model, Side side, const Tensors *tensors, GE
     recogniser->side = side;
     return tensors_need(tensors, side_tensor(side, "roles").text, model->families.role_count,
                         shown->width + 1, &recogniser->model, error) &&
-           tensors_need(tensors, side_tensor(side, "sharpness").text, 1, VIEWS,
+           tensors_need(tensors, side_tensor(side, "sharpness").text, CLARITIES, VIEWS,
                         &recogniser->sharpness, error) &&
            tensors_need(tensors, side_tensor(side, "hints").text, shown->steps, shown->width,
                         &model->hints[side], error);
@@ -179,7 +179,7 @@ static bool give_context(const void *planner, Glimpse start, Glimpse goal, Matri
     if (!matrix_alloc(context, 1, SIDES * steps + families->count, error))
         return false;
     for (int side = 0; side < SIDES; side++) {
-        recogniser_apply(model->recognisers[side], families, side == OPENING ? start : goal,
+        recogniser_apply(model->recognisers[side], families, side == OPENING ? start : goal, true,
                          ratios);
         for (int r = 0; r < families->role_count; r++) {
             const Role *role = &families->roles[r];
@@ -201,6 +201,7 @@ const Planner default_planner = {
     .load = load,
     .free = model_free,
     .plan = default_plan,
+    .weigh = default_weigh,
     .score_transitions = default_score_transitions,
     .score_precedence = default_score_precedence,
     .context = give_context,

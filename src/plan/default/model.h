@@ -29,6 +29,7 @@ typedef struct {
 
 /* search.c */
 bool default_plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error);
+bool default_weigh(const void *planner, const PlanQuery *query, double *weight, GError **error);
 
 /* walk.c */
 bool walk_model_fit(const Demonstrations *shown, Tensors *tensors, GError **error);

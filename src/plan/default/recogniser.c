@@ -20,7 +20,10 @@ static const double PENALTY_STEP = 8, WORTHWHILE = 0.02;
 enum { PENALTIES = 3 };
 /* The likeliest role leads the next by at most this on average, in nats. Features often tell the
  * steps apart better in the training recordings, held out or not, than in any that come later. */
-static const double MOST_LEAD = 2.5;
+static const double MOST_LEAD[CLARITIES] = {2.5, 4.5};
+/* A later glimpse that leads by as much as they do is seldom misread, though. So one is doubtful up
+ * to this share of the first limit, and plain from the whole of it. */
+static const float DOUBTFUL_SHARE = 0.5F;
 enum { SHARPNESS_TRIES = 24 };
 static const double SHARPNESS_STEP = 0.85;
 /* No role is ever ruled out by looks alone. */
@@ -197,24 +200,27 @@ static bool run_trial(Trial *trial, const Samples *samples, double penalty, GErr
     return true;
 }
 
+static float lead_of(const float *scores, int roles) {
+    int best = vector_argmax(scores, roles);
+    float second = -INFINITY;
+    for (int role = 0; role < roles; role++)
+        second = role == best ? second : fmaxf(second, scores[role]);
+    return scores[best] - second;
+}
+
 static double mean_lead(Matrix scores) {
     double sum = 0;
-    for (int i = 0; i < scores.rows; i++) {
-        const float *row = matrix_row(scores, i);
-        int best = vector_argmax(row, scores.cols);
-        float second = -INFINITY;
-        for (int role = 0; role < scores.cols; role++)
-            second = role == best ? second : fmaxf(second, row[role]);
-        sum += row[best] - second;
-    }
+    for (int i = 0; i < scores.rows; i++)
+        sum += lead_of(matrix_row(scores, i), scores.cols);
     return sum / scores.rows;
 }
 
 /* The one that gives held-out actions' roles the most probability, within MOST_LEAD. */
-static float best_sharpness(const Trial *trial, const Families *families, int view) {
+static float best_sharpness(const Trial *trial, const Families *families, int clarity, int view) {
     Matrix scores = matrix_rows(trial->scores[view], 0, trial->count);
     g_autofree float *chances = g_new(float, scores.cols);
-    double sharpness = MOST_LEAD / fmax(mean_lead(scores), FLT_EPSILON), best = 0, top = -INFINITY;
+    double sharpness = MOST_LEAD[clarity] / fmax(mean_lead(scores), FLT_EPSILON), best = 0,
+           top = -INFINITY;
     for (int i = 0; i < SHARPNESS_TRIES; i++, sharpness *= SHARPNESS_STEP) {
         double likelihood = 0;
         for (int j = 0; j < scores.rows; j++) {
@@ -232,7 +238,7 @@ bool recogniser_fit(Recogniser *recogniser, const Families *families, Side side,
                     Job *job, GError **error) {
     g_auto(Samples) samples = {families, side, job};
     recogniser->side = side;
-    if (!gather(&samples, error) || !matrix_alloc(&recogniser->sharpness, 1, VIEWS, error))
+    if (!gather(&samples, error) || !matrix_alloc(&recogniser->sharpness, CLARITIES, VIEWS, error))
         return false;
     double penalty = FIRST_PENALTY * families->shown->count / families->role_count *
                      matrix_mean_square_length(matrix_rows(samples.rows, 0, samples.count));
@@ -246,16 +252,30 @@ bool recogniser_fit(Recogniser *recogniser, const Families *families, Side side,
             break;
         accuracy = reached;
         chosen = penalty;
-        for (int view = 0; view < VIEWS; view++)
-            recogniser->sharpness.data[view] = best_sharpness(&trial, families, view);
+        for (int clarity = 0; clarity < CLARITIES; clarity++)
+            for (int view = 0; view < VIEWS; view++)
+                matrix_row(recogniser->sharpness, clarity)[view] =
+                    best_sharpness(&trial, families, clarity, view);
     }
     return fit_without(&samples, ALL_FOLDS, chosen, &recogniser->model, trace, error);
 }
 
-void recogniser_apply(Recogniser recogniser, const Families *families, Glimpse glimpse,
+static float sharpness_for(Recogniser recogniser, int view, const float *scores) {
+    float doubtful = matrix_row(recogniser.sharpness, DOUBTFUL)[view];
+    float plain = matrix_row(recogniser.sharpness, PLAIN)[view];
+    float share = doubtful * lead_of(scores, recogniser.model.rows) / (float)MOST_LEAD[DOUBTFUL];
+    float plainness = fminf(1, fmaxf(0, (share - DOUBTFUL_SHARE) / (1 - DOUBTFUL_SHARE)));
+    return doubtful + plainness * (plain - doubtful);
+}
+
+void recogniser_apply(Recogniser recogniser, const Families *families, Glimpse glimpse, bool wary,
                       float *ratios) {
     score_glimpse(recogniser.model, recogniser.side, glimpse, ratios);
-    to_chances(families, recogniser.sharpness.data[glimpse.rows.rows > 1 ? CLIP : STILL], ratios);
+    int view = glimpse.rows.rows > 1 ? CLIP : STILL;
+    to_chances(families,
+               wary ? matrix_row(recogniser.sharpness, DOUBTFUL)[view]
+                    : sharpness_for(recogniser, view, ratios),
+               ratios);
     for (int role = 0; role < families->role_count; role++)
         ratios[role] = fmaxf(ratios[role] / role_share(families, role), LEAST_RATIO);
 }

@@ -18,6 +18,8 @@ static const double LENGTH_STRENGTH = 0.1;
  * a plan. */
 static const float OTHER_STEP = 1e-15F;
 
+typedef struct Lookout Lookout;
+
 /* What the query says, for each role and for each step. */
 typedef struct {
     const DefaultModel *model;
@@ -27,12 +29,18 @@ typedef struct {
     double total;           /* of all plans' weights, found or not */
     Matrix ends;            /* steps x steps: that total by first and last step, over `promise` */
     double promise;         /* of the best family and horizon */
+    double all_promise;     /* of them all */
+    Lookout *lookouts;      /* of each family */
+    int lookout_count;
+    double *ahead; /* the room for their tables */
 } Search;
 
 static void search_clear(Search *search) {
     matrix_clear(&search->ratios);
     matrix_clear(&search->factors);
     matrix_clear(&search->ends);
+    g_free(search->lookouts);
+    g_free(search->ahead);
     g_clear_pointer(&search->found, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
@@ -41,7 +49,7 @@ static void weigh_side(Search *search, Side side, Glimpse glimpse, int step) {
     const DefaultModel *model = search->model;
     float *ratios = matrix_row(search->ratios, side), *factors = matrix_row(search->factors, side);
     if (step == NO_STEP) {
-        recogniser_apply(model->recognisers[side], &model->families, glimpse, ratios);
+        recogniser_apply(model->recognisers[side], &model->families, glimpse, false, ratios);
         hints_apply(model->hints[side], glimpse, factors);
         return;
     }
@@ -52,12 +60,12 @@ static void weigh_side(Search *search, Side side, Glimpse glimpse, int step) {
 }
 
 /* One family's side of the search. Its roles count from 0. */
-typedef struct {
+struct Lookout {
     Search *search;
     const Customs *customs;
     int first_role, roles;
     double *ahead; /* [left * roles + role]: the goal's ratio, expected that many steps on */
-} Lookout;
+};
 
 static const Role *role_at(const Lookout *lookout, int role) {
     return &lookout->search->model->families.roles[lookout->first_role + role];
@@ -67,10 +75,10 @@ static double ratio_of(const Lookout *lookout, Side side, int role) {
     return matrix_row(lookout->search->ratios, side)[lookout->first_role + role];
 }
 
-static Lookout look_ahead(Search *search, int family, int longest, double *room) {
+static Lookout look_ahead(Search *search, int family, int longest) {
     Family own = search->model->families.families[family];
     Lookout lookout = {search, &search->model->customs[family], own.first_role, own.roles,
-                       room + (size_t)own.first_role * longest};
+                       search->ahead + (size_t)own.first_role * longest};
     for (int role = 0; role < own.roles; role++)
         lookout.ahead[role] = ratio_of(&lookout, CLOSING, role);
     for (int left = 1; left < longest; left++) {
@@ -269,25 +277,38 @@ static bool is_wanted(const Lookout *lookout, int horizon) {
     return horizon == 1 ? !two_steps : horizon <= MAX(lookout->customs->longest, 1 + two_steps);
 }
 
-static bool search_families(Search *search, GError **error) {
+/* Reads the query, and sees what each family and horizon promises. */
+static bool survey(Search *search, GError **error) {
     const Families *families = &search->model->families;
-    int longest = search->query->horizon ? search->query->horizon : LIMIT_HORIZON;
-    g_autofree double *room = alloc_new(double, (size_t)families->role_count *longest, error);
-    if (!room)
+    const PlanQuery *query = search->query;
+    int longest = query->horizon ? query->horizon : LIMIT_HORIZON;
+    if (!matrix_alloc(&search->ratios, SIDES, families->role_count, error) ||
+        !matrix_alloc(&search->factors, SIDES, families->shown->steps, error) ||
+        !(search->ahead = alloc_new(double, (size_t)families->role_count *longest, error)))
         return false;
-    g_autofree Lookout *lookouts = g_new(Lookout, families->count);
+    weigh_side(search, OPENING, query->start, query->from_step);
+    weigh_side(search, CLOSING, query->goal, query->to_step);
+    search->lookouts = g_new(Lookout, families->count);
     for (int family = 0; family < families->count; family++) {
-        lookouts[family] = look_ahead(search, family, longest, room);
-        for (int horizon = 1; horizon <= longest; horizon++)
-            if (is_wanted(&lookouts[family], horizon))
-                search->promise = fmax(search->promise, promise_of(&lookouts[family], horizon));
+        Lookout *lookout = &search->lookouts[search->lookout_count++];
+        *lookout = look_ahead(search, family, longest);
+        for (int horizon = 1; horizon <= longest; horizon++) {
+            double promise = is_wanted(lookout, horizon) ? promise_of(lookout, horizon) : 0;
+            search->promise = fmax(search->promise, promise);
+            search->all_promise += promise;
+        }
     }
-    for (const Lookout *lookout = lookouts; lookout < lookouts + families->count; lookout++)
-        for (int horizon = 1; horizon <= longest; horizon++)
+    return true;
+}
+
+static void search_families(Search *search) {
+    for (int family = 0; family < search->lookout_count; family++) {
+        const Lookout *lookout = &search->lookouts[family];
+        for (int horizon = 1; horizon <= LIMIT_HORIZON; horizon++)
             if (is_wanted(lookout, horizon) &&
                 promise_of(lookout, horizon) > NEGLIGIBLE * search->promise)
                 search_beam(lookout, horizon);
-    return true;
+    }
 }
 
 /* A long way has many orders and a short way few, so the likeliest single plan is often a short one
@@ -308,14 +329,9 @@ bool default_plan(const void *planner, const PlanQuery *query, GArray *plans, GE
     const DefaultModel *model = planner;
     g_auto(Search) search = {model, query, .found = g_array_new(false, false, sizeof(Plan))};
     int steps = model->families.shown->steps;
-    if (!matrix_alloc(&search.ends, steps, steps, error) ||
-        !matrix_alloc(&search.ratios, SIDES, model->families.role_count, error) ||
-        !matrix_alloc(&search.factors, SIDES, steps, error))
+    if (!matrix_alloc(&search.ends, steps, steps, error) || !survey(&search, error))
         return false;
-    weigh_side(&search, OPENING, query->start, query->from_step);
-    weigh_side(&search, CLOSING, query->goal, query->to_step);
-    if (!search_families(&search, error))
-        return false;
+    search_families(&search);
     if (query->horizon == 0)
         lead_with_likeliest_ends(&search);
     plans_keep_best(search.found, 2 * BEAM_WIDTH);
@@ -325,5 +341,13 @@ bool default_plan(const void *planner, const PlanQuery *query, GArray *plans, GE
         if (plan->probability > 0)
             plans_add(plans, plan);
     }
+    return true;
+}
+
+bool default_weigh(const void *planner, const PlanQuery *query, double *weight, GError **error) {
+    g_auto(Search) search = {planner, query};
+    if (!survey(&search, error))
+        return false;
+    *weight = search.all_promise;
     return true;
 }

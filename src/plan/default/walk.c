@@ -87,7 +87,8 @@ void walk_model_clear(WalkModel *walk) {
     matrix_clear(&walk->precedes);
 }
 
-/* Allocates the probability of each step in each glimpse. The last is a goal, the rest starts. */
+/* Allocates the probability of each step in each glimpse. The last is a goal, the rest starts.
+ * The terms' weights were fitted for wary recognisers. */
 static bool step_chances(const DefaultModel *model, const Glimpse *glimpses, int count,
                          Matrix *chances, GError **error) {
     const Families *families = &model->families;
@@ -96,7 +97,7 @@ static bool step_chances(const DefaultModel *model, const Glimpse *glimpses, int
         return false;
     for (int i = 0; i < count; i++) {
         recogniser_apply(model->recognisers[i == count - 1 ? CLOSING : OPENING], families,
-                         glimpses[i], ratios);
+                         glimpses[i], true, ratios);
         for (int role = 0; role < families->role_count; role++)
             matrix_row(*chances, i)[families->roles[role].step] +=
                 ratios[role] * role_share(families, role);
