@@ -16,8 +16,9 @@ static const float MOTION = 0.5F;
 static const float LEAST_SCORE = 0.3F;
 /* A row this far below the mean likeness shows no phase: the station is empty, or hidden. */
 static const float UNLIKE = 0.1F;
-static const double WHOLE_PAUSE = 2; /* seconds of a pause that is one vote for the origin */
-static const double EDGE_VOTE = 0.3; /* of a recording's two ends, beside a pause in every lap */
+static const double LEAST_UNLIKE = 1.5; /* seconds; less is just an odd moment of the work */
+static const double WHOLE_PAUSE = 2;    /* seconds of a pause that is one vote for the origin */
+static const double EDGE_VOTE = 0.3;    /* of a recording's two ends, beside a pause in every lap */
 static const double ZONE = 0.12; /* of a lap, on either side of the origin, to seek a break in */
 static const double LEAST_LAP = 0.7; /* of the phases, for a lap at a recording's end to count */
 
@@ -168,11 +169,14 @@ static bool spread_turns(Shift *shift, GError **error) {
         if (!turn)
             return false;
         g_ptr_array_add(shift->turn, turn);
-        for (int t = 0; t < rows; t++) {
+        int least =
+            (int)CLAMP(ceil(LEAST_UNLIKE * recordings_at(shift->recordings, r)->rate), 1, rows);
+        for (int t = 0, unlike = 0; t < rows; t++) {
             used = is_used(shift, r, t) ? next++ : used;
             turn[t] = laps->turn[used];
-            if (!idle[t] && laps->likeness[used] < UNLIKE * laps->score)
-                idle[t] = REST_STILL;
+            unlike = !idle[t] && laps->likeness[used] < UNLIKE * laps->score ? unlike + 1 : 0;
+            if (unlike >= least)
+                memset(idle + t + 1 - least, REST_STILL, least);
         }
     }
     return true;
@@ -226,9 +230,9 @@ static Span break_near(const Recording *recording, const Rest *idle, const int *
                        int reach) {
     int rows = recording->features.rows, guess = first_row_at(turn, rows, at);
     Span zone = {first_row_at(turn, rows, at - reach), first_row_at(turn, rows, at + reach)};
-    Span wide = {first_row_at(turn, rows, at - 2 * reach),
-                 first_row_at(turn, rows, at + 2 * reach)};
     Span near = break_within(recording, idle, zone, guess);
+    int further = (near.end > near.first ? 2 : 3) * reach;
+    Span wide = {first_row_at(turn, rows, at - further), first_row_at(turn, rows, at + further)};
     Span far = break_within(recording, idle, wide, guess);
     int clear = 2 * rest_within(idle, near) + (int)(WHOLE_PAUSE * recording->rate);
     return rest_within(idle, far) >= clear ? far : near;

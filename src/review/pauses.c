@@ -17,6 +17,8 @@ static const double LEAST_STILL = 0.15, MOST_STILL = 0.3;
 static const double JUMP = 1.9;
 /* Work has calm moments too, of up to this many seconds. */
 static const double LONGEST_CALM = 2.5;
+/* Most of other footage is this many times further from the middle than a usual busy row. */
+static const double ELSEWHERE = 1.3, MOSTLY = 0.8;
 
 /* How far the rows move within `reach` rows. */
 typedef struct {
@@ -41,6 +43,41 @@ static bool mark_fades(Rest *idle, const Recording *recording, GError **error) {
         Span fade = g_array_index(fades, Span, i);
         for (int t = fade.first; t < fade.end; t++)
             idle[t] = MAX(idle[t], t == (fade.first + fade.end) / 2 ? REST_JUMP : REST_STILL);
+    }
+    return true;
+}
+
+/* Gives each row's distance from the middle of the busy ones, and returns their median. */
+static double distances_from_work(double *away, const Rest *idle, Matrix rows) {
+    g_autofree float *middle = g_new0(float, rows.cols);
+    double *sorted = away + rows.rows;
+    int busy = 0;
+    for (int t = 0; t < rows.rows; t++)
+        busy += !idle[t];
+    for (int t = 0; t < rows.rows; t++)
+        if (!idle[t])
+            vector_add_scaled(middle, 1.0F / (float)busy, matrix_row(rows, t), rows.cols);
+    for (int t = 0, next = 0; t < rows.rows; t++) {
+        away[t] = sqrtf(vector_squared_distance(matrix_row(rows, t), middle, rows.cols));
+        if (!idle[t])
+            sorted[next++] = away[t];
+    }
+    sort_doubles(sorted, busy);
+    return busy ? quantile_of_sorted(sorted, busy, 0.5) : INFINITY;
+}
+
+/* What lies between two jumps and far from the work is other footage, or a hidden station. */
+static bool mark_elsewhere(Rest *idle, Matrix rows, GError **error) {
+    g_autofree double *away = alloc_new(double, 2 * (size_t)rows.rows, error);
+    if (!away)
+        return false;
+    double limit = ELSEWHERE * distances_from_work(away, idle, rows);
+    for (int first = 0, end = 0; first < rows.rows; first = ++end) {
+        int beyond = 0;
+        for (; end < rows.rows && idle[end] != REST_JUMP; end++)
+            beyond += away[end] > limit;
+        if (beyond > MOSTLY * (end - first))
+            memset(idle + first, REST_STILL, end - first);
     }
     return true;
 }
@@ -73,7 +110,7 @@ Rest *idle_rows_new(const Recording *recording, GError **error) {
     for (int t = 0; t < count; t++)
         for (int i = 0; change[t] <= still && i <= reach; i++)
             idle[t + i] = MAX(idle[t + i], REST_STILL);
-    return g_steal_pointer(&idle);
+    return mark_elsewhere(idle, rows, error) ? g_steal_pointer(&idle) : NULL;
 }
 
 /* The last idle row that is reached from a row by stepping over brief stirs. */

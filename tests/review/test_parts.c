@@ -166,12 +166,30 @@ TEST(calm_work_after_a_cut_is_no_pause_where_the_pauses_were_edited_out) {
     assert_int_equal(gap.end, LAP + 1);
 }
 
+TEST(other_footage_between_two_cuts_is_a_pause) {
+    enum { ROWS = 120, FIRST = 50, END = 70 };
+    g_autoptr(Recording) recording = recording_new("shift", "shift.npy", RECORDING_TABLE);
+    recording->rate = 4;
+    assert_ok(matrix_alloc(&recording->features, ROWS, 3, &error));
+    for (int t = 0; t < ROWS; t++) {
+        float *row = matrix_row(recording->features, t);
+        row[0] = sinf(0.2F * (float)t);
+        row[1] = cosf(0.2F * (float)t);
+        row[2] = t >= FIRST && t < END ? 3 : 0;
+    }
+    g_autofree Rest *idle = NULL;
+    assert_ok(idle = idle_rows_new(recording, &error));
+    for (int t = 0; t < ROWS; t++)
+        assert_int_equal(idle[t] > 0, t >= FIRST - 1 && t <= END);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(warping_takes_the_cheapest_of_all_paths),
         cmocka_unit_test(without_the_blamed_steps_no_rule_is_broken_and_each_broke_one),
         cmocka_unit_test(a_time_study_adds_up),
         cmocka_unit_test(a_cross_fade_is_a_pause_and_a_move_is_none),
+        cmocka_unit_test(other_footage_between_two_cuts_is_a_pause),
         cmocka_unit_test(calm_work_after_a_cut_is_no_pause_where_the_pauses_were_edited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
