@@ -137,7 +137,8 @@ def check_row(bench: Bench, name: str) -> list[str]:
     hits: dict[str, list[bool]] = {}
     for fold in bench.folds(CASES[name]):
         graph = json.loads((fold.procedure / "procedure.json").read_text())
-        files, wanted = [], []
+        files: list[Path] = []
+        wanted = []
         for table in fold.held_out:
             rows, runs = np.load(table), bench.steps_of(fold, table)
             versions = [(kind, steps, rows[order]) for kind, steps, order in edits(runs, graph)]

@@ -61,8 +61,7 @@ static bool search_both_ways(Corpus corpus, const SegmentProblem *problem, int s
          (ordered && !order_is_enough(&corpus, labels, any_order, states, &ordered, error))))
         return false;
     double share = 1;
-    if (ordered && !problem->known &&
-        !held_out_share(&corpus, corpus.values, labels, states, &share, error))
+    if (ordered && !held_out_share(&corpus, corpus.values, labels, states, &share, error))
         return false;
     *finding = !ordered ? IN_ANY_ORDER : share > SHARE_OF_NOTHING ? IN_ORDER : NOTHING_SHARED;
     if (*finding == IN_ANY_ORDER)
@@ -73,16 +72,26 @@ static bool search_both_ways(Corpus corpus, const SegmentProblem *problem, int s
     return *finding != IN_ORDER || fixed || swap_states(&corpus, labels, states, error);
 }
 
-/* Whether the user has labelled nearly all of some recording. */
-static bool has_whole_example(const Corpus *corpus) {
+/* The first recording that the user has labelled nearly all of, or -1. */
+static int whole_example(const Corpus *corpus) {
     for (int i = 0; i < corpus->count; i++) {
         int known = 0;
         for (int t = corpus->first[i]; t < corpus->first[i + 1]; t++)
             known += corpus->known[t] != NO_STATE;
         if (known >= 0.8 * corpus_size(corpus, i))
-            return true;
+            return i;
     }
-    return false;
+    return -1;
+}
+
+/* Gives each unlabelled cell the state that an example has at the same share of its time. */
+static void follow_example(const Corpus *corpus, int example, int *labels) {
+    for (int i = 0; i < corpus->count; i++)
+        for (int t = corpus->first[i], at = corpus->first[example]; t < corpus->first[i + 1]; t++) {
+            while (at + 1 < corpus->first[example + 1] && corpus->time[at] < corpus->time[t])
+                at++;
+            labels[t] = corpus->known[corpus->known[t] != NO_STATE ? t : at];
+        }
 }
 
 /* Renumbers the found labels to agree with the user's, and puts the user's in their place. Given
@@ -110,7 +119,7 @@ static bool bring_in_known(const Corpus *corpus, int states, bool ordered, int *
         known += given;
         agreement += !given ? 0 : labels[t] == corpus->known[t] ? 1 : -1;
     }
-    bool afresh = has_whole_example(corpus) && (!ordered || agreement < 0);
+    bool afresh = whole_example(corpus) >= 0 && (!ordered || agreement < 0);
     for (int t = 0; t < cells; t++) {
         int state = labels[t];
         bool covered = state != NO_STATE &&
@@ -134,7 +143,10 @@ bool discover_states(const Study *study, const SegmentProblem *problem, Model *m
     if (!labels || !search_both_ways(head, problem, states, labels, &finding, error))
         return false;
     bool ordered = finding != IN_ANY_ORDER;
-    if (known && !bring_in_known(corpus, states, ordered, labels, error))
+    int example = finding == NOTHING_SHARED ? whole_example(corpus) : -1;
+    if (example >= 0)
+        follow_example(corpus, example, labels);
+    else if (known && !bring_in_known(corpus, states, ordered, labels, error))
         return false;
     EmOptions options = {
         states,
@@ -152,7 +164,7 @@ bool discover_states(const Study *study, const SegmentProblem *problem, Model *m
         options.timing = TIMING_ALONE;
         options.rounds = 1;
     }
-    if (known) {
+    if (known && finding != NOTHING_SHARED) {
         EmOptions first = options;
         first.ordered = ordered;
         first.shaped = false;
