@@ -27,7 +27,7 @@ static void assert_works(const char *name, const char *steps, const char *horizo
     assert_string_equal(steps_of(result, "new"), steps);
     assert_string_equal(
         best_plan(assert_done(stepwise("plan", folder, "--start", text_of("%s@1", take), "--goal",
-                                       text_of("%s@GOAL", take), "--horizon", horizon, "--json"))
+                                       text_of("%s@25", take), "--horizon", horizon, "--json"))
                       .out),
         steps);
     assert_done(stepwise("find", folder, text_of("%s@1", take)));

@@ -192,6 +192,19 @@ TEST(labels_are_kept_and_carried_to_the_other_recordings) {
     }
 }
 
+TEST(where_looks_say_nothing_the_labelled_timeline_is_followed) {
+    g_autoptr(Case) one = case_new("ABCD ABCD ABCD ABCD ABCD", 3);
+    label_first(one, "2201", 0);
+    Random random = random_seeded(1, 0);
+    for (int i = 0; i < one->problem.count; i++)
+        for (size_t at = 0; at < matrix_size(one->features[i]); at++)
+            one->features[i].data[at] = (float)random_normal(&random);
+    fit(one);
+    const Labelling *found = &one->found[1];
+    for (int quarter = 0; quarter < 4; quarter++)
+        assert_int_equal(found->step[(2 * quarter + 1) * found->rows / 8], "2201"[quarter] - '0');
+}
+
 TEST(the_number_of_clear_steps_is_found) {
     const struct {
         const char *scripts;
@@ -293,6 +306,7 @@ int main(void) {
         cmocka_unit_test(a_new_recording_is_read_on_its_own_evidence),
         cmocka_unit_test(the_result_does_not_depend_on_the_threads),
         cmocka_unit_test(labels_are_kept_and_carried_to_the_other_recordings),
+        cmocka_unit_test(where_looks_say_nothing_the_labelled_timeline_is_followed),
         cmocka_unit_test(the_number_of_clear_steps_is_found),
         cmocka_unit_test(smooth_noise_is_no_better_than_chance),
         cmocka_unit_test(real_steps_get_no_warning_and_the_fullest_recording_is_next_to_label),
