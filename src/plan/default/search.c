@@ -18,8 +18,6 @@ static const double LENGTH_STRENGTH = 0.1;
  * a plan. */
 static const float OTHER_STEP = 1e-15F;
 
-typedef struct Lookout Lookout;
-
 /* What the query says, for each role and for each step. */
 typedef struct {
     const DefaultModel *model;
@@ -30,16 +28,15 @@ typedef struct {
     Matrix ends;            /* steps x steps: that total by first and last step, over `promise` */
     double promise;         /* of the best family and horizon */
     double all_promise;     /* of them all */
-    Lookout *lookouts;      /* of each family */
-    int lookout_count;
-    double *ahead; /* the room for their tables */
+    GArray *lookouts;       /* of Lookout, one for each family */
+    double *ahead;          /* the room for their tables */
 } Search;
 
 static void search_clear(Search *search) {
     matrix_clear(&search->ratios);
     matrix_clear(&search->factors);
     matrix_clear(&search->ends);
-    g_free(search->lookouts);
+    g_clear_pointer(&search->lookouts, g_array_unref);
     g_free(search->ahead);
     g_clear_pointer(&search->found, g_array_unref);
 }
@@ -60,12 +57,12 @@ static void weigh_side(Search *search, Side side, Glimpse glimpse, int step) {
 }
 
 /* One family's side of the search. Its roles count from 0. */
-struct Lookout {
+typedef struct {
     Search *search;
     const Customs *customs;
     int first_role, roles;
     double *ahead; /* [left * roles + role]: the goal's ratio, expected that many steps on */
-};
+} Lookout;
 
 static const Role *role_at(const Lookout *lookout, int role) {
     return &lookout->search->model->families.roles[lookout->first_role + role];
@@ -288,12 +285,12 @@ static bool survey(Search *search, GError **error) {
         return false;
     weigh_side(search, OPENING, query->start, query->from_step);
     weigh_side(search, CLOSING, query->goal, query->to_step);
-    search->lookouts = g_new(Lookout, families->count);
+    search->lookouts = g_array_new(false, false, sizeof(Lookout));
     for (int family = 0; family < families->count; family++) {
-        Lookout *lookout = &search->lookouts[search->lookout_count++];
-        *lookout = look_ahead(search, family, longest);
+        Lookout lookout = look_ahead(search, family, longest);
+        g_array_append_val(search->lookouts, lookout);
         for (int horizon = 1; horizon <= longest; horizon++) {
-            double promise = is_wanted(lookout, horizon) ? promise_of(lookout, horizon) : 0;
+            double promise = is_wanted(&lookout, horizon) ? promise_of(&lookout, horizon) : 0;
             search->promise = fmax(search->promise, promise);
             search->all_promise += promise;
         }
@@ -302,8 +299,8 @@ static bool survey(Search *search, GError **error) {
 }
 
 static void search_families(Search *search) {
-    for (int family = 0; family < search->lookout_count; family++) {
-        const Lookout *lookout = &search->lookouts[family];
+    for (guint family = 0; family < search->lookouts->len; family++) {
+        const Lookout *lookout = &g_array_index(search->lookouts, Lookout, family);
         for (int horizon = 1; horizon <= LIMIT_HORIZON; horizon++)
             if (is_wanted(lookout, horizon) &&
                 promise_of(lookout, horizon) > NEGLIGIBLE * search->promise)
