@@ -45,6 +45,12 @@ static bool check_outputs(const Writing *writing, GError **error) {
         if (g_strv_contains((const char *const *)parts, ".."))
             return fail(error, ERROR_INPUT, "the name '%s' leads out of %s; change it in the list",
                         recording->name, writing->folder);
+        if (g_strv_contains((const char *const *)parts, ".") ||
+            g_strv_contains((const char *const *)parts, ""))
+            return fail(error, ERROR_INPUT,
+                        "the name '%s' has an empty or '.' part, so its table could replace "
+                        "another; change it in the list",
+                        recording->name);
         if (is_same_file(path, recording->path))
             return fail(error, ERROR_USAGE,
                         "%s is an input and would be replaced; give -o another folder", path);

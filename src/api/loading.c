@@ -195,7 +195,7 @@ bool reader_observe(Reader *reader, Call *call, const char *text, Observation *o
                     GError **error) {
     const char *at = names_something(reader, text) ? NULL : strrchr(text, '@');
     double time = NAN;
-    if (at && !seconds_parse(at + 1, &time))
+    if (at && (!seconds_parse(at + 1, &time) || isnan(time)))
         return fail(error, ERROR_USAGE,
                     "%s is no file, and '%s' is no time; write a moment as RECORDING@12.5", text,
                     at + 1);

@@ -92,6 +92,11 @@ TEST(no_input_is_replaced_and_nothing_is_written_outside_the_folder) {
     assert_refused(stepwise("features", scratch("own"), "-o", scratch("own")), "is an input");
     const char *list = scratch_file("own/list.csv", "recording,file\n../b,a.npy\n");
     assert_refused(stepwise("features", list, "-o", scratch("own/out")), "leads out of");
+    const char *aliases[] = {"./b", "/b", "b/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
+        scratch_file("own/list.csv", text_of("recording,file\nb,a.npy\n%s,a.npy\n", aliases[i]));
+        assert_refused(stepwise("features", list, "-o", scratch("own/out")), "replace another");
+    }
 }
 
 TEST(a_full_disk_spoils_neither_the_cache_nor_the_tables) {

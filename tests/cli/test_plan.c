@@ -221,6 +221,7 @@ TEST(a_wrong_question_gets_a_message_that_says_what_to_do) {
         {"there is no step 'X'", "--from-step", "X", "--to-step", "E"},
         {"--goal and --to-step", "--from-step", "A"},
         {"not both", "--from-step", "A", "--start", "train-0@1", "--to-step", "E"},
+        {"is no time", "--start", "train-0@nan", "--to-step", "E"},
         {"name a moment in it", "--start", "train-0@500", "--to-step", "E"},
         {"choose among html|json", "--from-step", "A", "--to-step", "E", "-o", "plan.doc"},
     };

@@ -36,11 +36,9 @@ static void assert_shows(const char *path, Crop crop, int width, int height, con
                         text_of("%dx%d %s", width, height, quarters));
 }
 
-#define flag(...)                                                                                  \
-    ffmpeg("-f", "lavfi", "-i",                                                                    \
-           "color=white:64x32:d=0.2,drawbox=0:0:32:16:red:fill,drawbox=32:0:32:16:lime:fill,"      \
-           "drawbox=0:16:32:16:blue:fill",                                                         \
-           __VA_ARGS__)
+static const char FLAG[] = "color=white:64x32:d=0.2,drawbox=0:0:32:16:red:fill,"
+                           "drawbox=32:0:32:16:lime:fill,drawbox=0:16:32:16:blue:fill";
+#define flag(...) ffmpeg("-f", "lavfi", "-i", FLAG, __VA_ARGS__)
 
 static GString *bytes_of(const char *path) {
     g_autofree char *bytes = NULL;
