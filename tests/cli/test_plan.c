@@ -192,6 +192,18 @@ TEST(a_walk_puts_shuffled_observations_in_order) {
     assert_contains(contents_of(page), "unseen-ABCDE");
 }
 
+TEST(a_walk_orders_observations_that_leave_steps_out) {
+    const char *script = "ABCDEFGHIJ", *folder = trained_on("long", script, 6);
+    const char *seen[] = {unseen(script, 2), unseen(script, 4), unseen(script, 7)};
+    g_autoptr(json_t) result =
+        parse_json(assert_done(stepwise("walk", folder, "--start", unseen(script, 0), "--goal",
+                                        unseen(script, 9), seen[2], seen[0], seen[1], "--json"))
+                       .out);
+    for (size_t i = 0; i < G_N_ELEMENTS(seen); i++)
+        assert_string_equal(json_string_value(json_array_get(json_object_get(result, "order"), i)),
+                            seen[i]);
+}
+
 TEST(a_walk_with_no_observations_retrieves_the_opening_of_each_further_step) {
     Run run = stepwise("walk", procedure(), "--start", "train-2@1.5", "--goal", "train-2@22.5",
                        "--horizon", "3", "--json");
@@ -270,6 +282,7 @@ int main(void) {
         cmocka_unit_test(it_says_when_an_observation_is_like_nothing_it_has_seen),
         cmocka_unit_test(queries_get_a_line_each_and_name_files_beside_them),
         cmocka_unit_test(a_walk_puts_shuffled_observations_in_order),
+        cmocka_unit_test(a_walk_orders_observations_that_leave_steps_out),
         cmocka_unit_test(a_walk_with_no_observations_retrieves_the_opening_of_each_further_step),
         cmocka_unit_test(format_stands_in_for_the_extension),
         cmocka_unit_test(a_wrong_question_gets_a_message_that_says_what_to_do),

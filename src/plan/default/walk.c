@@ -12,6 +12,8 @@ static const float PRECEDES_WEIGHT = 0.6F, PROGRESS_WEIGHT = 0.17F;
 static const float METRIC_PENALTY = 0.2F, PROGRESS_PENALTY = 0.15F;
 /* A user may give several observations of one step, which no window has. */
 static const float SAME_STEP = 0.05F;
+/* Or none of some steps. This much goes from a step to each one that surely comes later. */
+static const float SKIP = 0.02F;
 /* Of the usual squared distance to the next observation; nearer than this is no nearer. */
 static const float LEAST_DISTANCE = 1e-4F;
 enum { PROGRESS_REACH = 3 }; /* actions */
@@ -134,18 +136,21 @@ static bool to_ratios(const Families *families, Matrix chances, Matrix *ratios, 
 bool default_score_transitions(const void *planner, const Glimpse *glimpses, int count,
                                Matrix scores, GError **error) {
     const DefaultModel *model = planner;
-    g_auto(Matrix) chances = {0}, ratios = {0}, next = {0}, places = {0};
+    g_auto(Matrix) chances = {0}, ratios = {0}, next = {0}, later = {0}, places = {0};
     if (!step_chances(model, glimpses, count, &chances, error) ||
         !to_ratios(&model->families, chances, &ratios, error) ||
         !matrix_alloc(&next, count, chances.cols, error) ||
+        !matrix_alloc(&later, count, chances.cols, error) ||
         !project(model->walk.metric, glimpses, count, &places, error))
         return false;
     matrix_multiply(next, 1, chances, AS_IS, model->walk.follows, AS_IS, 0);
+    matrix_multiply(later, SKIP, chances, AS_IS, model->walk.precedes, AS_IS, 0);
     for (int i = 0; i < count; i++)
         for (int j = 0; j < count; j++) {
             bool goal = j == count - 1;
             float fit = vector_dot(matrix_row(goal ? chances : next, i), matrix_row(ratios, j),
                                    chances.cols);
+            fit += vector_dot(matrix_row(later, i), matrix_row(ratios, j), chances.cols);
             float distance =
                 vector_squared_distance(matrix_row(places, i), matrix_row(places, j), places.cols);
             matrix_row(scores, i)[j] = (goal ? GOAL_WEIGHT : FOLLOWS_WEIGHT) * logf(fit) -
