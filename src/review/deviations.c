@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+static const double SHORTER = 0.8; /* of another go at the same step */
+
 typedef struct {
     const Rules *rules;
     const Visit *visits;
@@ -27,12 +29,18 @@ static void report(Judging *judging, DeviationKind kind, const Visit *visit, int
     g_array_append_val(judging->found, deviation);
 }
 
-/* Of a step's visits, the one that fits the order best stands for it, and the earlier of equals. */
+static int rows_of(const Judging *judging, int i) {
+    return judging->visits[i].end - judging->visits[i].first;
+}
+
+/* Of a step's visits, the one that fits the order best stands for it, and the earlier of equals. A
+ * shorter go in the right place does not excuse a whole one that came too early. */
 static void settle_repeats(Judging *judging, int step) {
     int kept = -1;
     for (int i = 0; i < judging->count; i++)
         if (judging->visits[i].step == step &&
-            (kept < 0 || clashes_of(judging, i) < clashes_of(judging, kept)))
+            (kept < 0 || (clashes_of(judging, i) < clashes_of(judging, kept) &&
+                          rows_of(judging, i) >= SHORTER * rows_of(judging, kept))))
             kept = i;
     bool allowed = task_graph_step(judging->rules->reference.graph, step)->repeats;
     for (int i = 0; i < judging->count; i++) {

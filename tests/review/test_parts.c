@@ -90,6 +90,21 @@ TEST(without_the_blamed_steps_no_rule_is_broken_and_each_broke_one) {
     }
 }
 
+TEST(a_scrap_in_the_right_place_does_not_excuse_a_step_done_early) {
+    g_autoptr(TaskGraph) graph = task_graph_new();
+    task_graph_add_step(graph, "first");
+    task_graph_add_step(graph, "second");
+    g_array_append_val(graph->edges, ((Edge){0, 1}));
+    g_auto(Rules) rules = {{graph}, 2, task_graph_closure_new(graph, NULL)};
+    g_autoptr(GArray) visits = g_array_new(false, false, sizeof(Visit));
+    g_array_append_vals(visits, ((Visit[]){{1, 0, 10}, {0, 10, 20}, {1, 20, 25}}), 3);
+    g_autoptr(GArray) found = order_deviations_new(visits, &rules, 25);
+    assert_int_equal(found->len, 2);
+    assert_int_equal(g_array_index(found, Deviation, 0).first, 20);
+    assert_int_equal(g_array_index(found, Deviation, 1).kind, DEVIATION_OUT_OF_ORDER);
+    assert_int_equal(g_array_index(found, Deviation, 1).step, 1);
+}
+
 TEST(a_time_study_adds_up) {
     g_autoptr(TaskGraph) graph = task_graph_new();
     task_graph_add_step(graph, "steady");
@@ -187,6 +202,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(warping_takes_the_cheapest_of_all_paths),
         cmocka_unit_test(without_the_blamed_steps_no_rule_is_broken_and_each_broke_one),
+        cmocka_unit_test(a_scrap_in_the_right_place_does_not_excuse_a_step_done_early),
         cmocka_unit_test(a_time_study_adds_up),
         cmocka_unit_test(a_cross_fade_is_a_pause_and_a_move_is_none),
         cmocka_unit_test(other_footage_between_two_cuts_is_a_pause),
