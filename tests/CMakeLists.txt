@@ -19,3 +19,7 @@ foreach(source ${tests})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
         "STEPWISE_CLI=$<TARGET_FILE:stepwise_cli>;STEPWISE_SOURCE=${PROJECT_SOURCE_DIR};OMP_WAIT_POLICY=passive")
 endforeach()
+
+# So that clang-tidy sees it; scripts/test-packages builds it against the installed files.
+add_executable(example_steps EXCLUDE_FROM_ALL ../examples/c/steps.c)
+target_link_libraries(example_steps PRIVATE stepwise)

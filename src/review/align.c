@@ -91,7 +91,7 @@ static double partner_at(const double *partner, int count, double place) {
 
 bool align_rows(Track a, Track b, bool monotone, double *partner, GError **error) {
     g_auto(Side) left = {0}, right = {0};
-    double coarse[MOST_ROWS];
+    double coarse[MOST_ROWS] = {0};
     if (!side_start(&left, a, error) || !side_start(&right, b, error) ||
         !align_views(&left, &right, monotone, coarse, error))
         return false;

@@ -10,8 +10,8 @@
 
 enum { MOTION_COLUMNS = 32 };
 static const int ROUNDS = 3;
-static const float MOTION = 0.29F; /* the length of a row's motion, beside that of its looks */
-static const float SHRINKAGE = 0.2F;
+static const float MOTION = 0.2F; /* the length of a row's motion, beside that of its looks */
+static const float SHRINKAGE = 0.12F;
 static const float SMOOTHING = 0.04F; /* sigma, as a share of a usual segment */
 /* A class whose likeness is this far below the best is ruled out, as far as one row can. */
 static const float DECISIVE = 0.7F;

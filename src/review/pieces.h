@@ -15,6 +15,6 @@ typedef struct {
     int a_first, a_end, b_first, b_end;
 } Piece;
 
-/* Of Piece, in a's order; rows of a in no piece have no partner. Rows are at most of unit length,
- * and their product is their likeness. */
-GArray *pieces_find(Track a, Track b, GError **error);
+/* Of Piece, in the left one's order; its rows in no piece have no partner. Rows are at most of unit
+ * length, and their product is their likeness. */
+GArray *pieces_find(Track left, Track right, GError **error);

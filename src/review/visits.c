@@ -18,7 +18,7 @@ static const float PLACES = 0.9F;
 static const float HURRY = 1.5F; /* of passing over them all, in doubts */
 /* The share of the surprise that is left for a step that may come anywhere. */
 static const float ROAMING = 0.25F;
-enum { MOST_PLACES = 48, LONGEST_STRIDE = 3 };
+enum { MOST_PLACES = 48, LONGEST_STRIDE = 2 };
 
 typedef struct {
     Matrix scores;

@@ -4,12 +4,14 @@
 #include "support/sampling.h"
 #include "support/support.h"
 
+#include <stdlib.h>
+
 /* The value in row i and column j is 1000 i + j. */
 static const char *table(const char *name, int rows, int cols) {
     g_auto(Matrix) matrix = {0};
     assert_ok(matrix_alloc(&matrix, rows, cols, &error));
     for (int i = 0; i < rows * cols; i++)
-        matrix.data[i] = (float)(1000 * (i - i % cols) / cols + i % cols);
+        matrix.data[i] = (float)(1000 * div(i, cols).quot + i % cols);
     assert_ok(npy_write(scratch("%s.npy", name), matrix, &error));
     return scratch("%s.npy", name);
 }
