@@ -69,11 +69,14 @@ class Bench:
         made = self.tool.run("features", *self.originals(case), "-o", folder).output
         return sorted(folder.glob("*.npy")), made["rate"]
 
-    def folds(self, case: Case, videos: bool = False) -> Iterator[Fold]:
+    def folds(self, case: Case, videos: bool = False, once: bool = False) -> Iterator[Fold]:
+        """Every fold with every seed, or each once with a seed of its own."""
         files, rate = self.tables(case)
         files = self.originals(case) if videos else files
         for seed in range(self.seeds):
             for number, (learned, held) in enumerate(case.folds):
+                if once and number % self.seeds != seed:
+                    continue
                 inputs = (
                     files[learned] if isinstance(learned, slice) else [files[i] for i in learned]
                 )
@@ -257,7 +260,7 @@ def find(bench: Bench) -> None:
 
     tables, rate = bench.tables(GOLF)
     hits: dict[tuple[str, str], list[bool]] = {}
-    for fold in bench.folds(GOLF):
+    for fold in bench.folds(GOLF, once=True):
         known = {table.stem: np.load(table) for table in tables if table not in fold.held_out}
         places = [
             (name, (i + 0.5) / rate) for name, rows in known.items() for i in range(len(rows))

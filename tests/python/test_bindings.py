@@ -96,10 +96,12 @@ def test_warnings_and_progress_reach_python(takes, tmp_path):
 
 
 def test_ctrl_c_ends_a_call_and_saves_nothing(tmp_path):
-    code = """import numpy, stepwise, sys
+    # A shell starts a background job with the signal ignored, so the child takes it back.
+    code = """import numpy, signal, stepwise, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
 takes = list(numpy.random.default_rng(0).normal(size=(4, 200, 16)))
-stepwise.learn(takes, sys.argv[1], steps=3, method="opel", settings={"embedding.pairs": 1000000},
-               progress=lambda *_: print(flush=True))"""
+stepwise.learn(takes, sys.argv[1], steps=3, method="opel", progress=lambda *_: print(flush=True),
+               settings={"embedding.pairs": 1000000, "embedding.held-out": 0})"""
     command = [sys.executable, "-c", code, tmp_path / "procedure"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         child.stdout.readline()
