@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { STATES = 3, STAGES = 2, WIDTH = STATES * STAGES, CELLS = 5 };
+/* The states fill one vector and a part of the next. */
+enum { STATES = 5, STAGES = 3, WIDTH = STATES * STAGES, CELLS = 4 };
 
 /* The weight of going from one column to another by ending a visit, and by not ending it. */
 static double by_exit(StagedChain chain, int from, int to, float boundary) {
@@ -33,7 +34,7 @@ TEST(the_posterior_and_the_moves_are_sums_over_all_paths) {
     for (int seed = 0; seed < 3; seed++) {
         Random random = random_seeded((uint64_t)seed, 0);
         g_auto(Matrix) next = random_weights(&random, STATES, STATES);
-        g_auto(Matrix) other = random_weights(&random, 4, CELLS);
+        g_auto(Matrix) other = random_weights(&random, 4, MAX(STATES, CELLS));
         g_auto(Matrix) scores = random_matrix(&random, CELLS, WIDTH);
         StagedChain chain = {STAGES, next, other.data, matrix_row(other, 1), matrix_row(other, 2)};
         const float *boundary = matrix_row(other, 3);

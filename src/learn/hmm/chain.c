@@ -1,6 +1,5 @@
 #include "learn/hmm/chain.h"
 
-#include "math/linear.h"
 #include "math/vectorise.h"
 
 #include <math.h>
@@ -8,157 +7,240 @@
 /* No score counts as less than this share of its cell's best, so some path always has weight. */
 static const double LEAST_WEIGHT = 1e-30;
 
+/* States are padded to whole Quads with ones that no path reaches. Loops this short would
+ * otherwise spend most of their time on their odd ends. */
+enum { QUAD = 4 };
+typedef double Quad
+    __attribute__((vector_size(QUAD * sizeof(double)), aligned(sizeof(double)), may_alias));
+typedef float FloatQuad
+    __attribute__((vector_size(QUAD * sizeof(float)), aligned(sizeof(float)), may_alias));
+
 typedef struct {
     StagedChain chain;
-    int states, width;
-    double *alpha;        /* cells x width; each row sums to 1 */
-    double *next, *flow;  /* states x states; flow is the expected moves, over next */
-    double *beta, *ahead; /* width */
-    double *leaving;      /* states */
+    int states;
+    int quads, width;              /* Quads of a stage, and of a cell */
+    FloatQuad *weights;            /* cells x width; they become the posterior */
+    Quad *alpha;                   /* cells x width; each row sums to 1 */
+    Quad *next, *previous;         /* the chain's next, and its transpose */
+    Quad *flow;                    /* the expected moves, over next */
+    Quad *beta, *ahead;            /* width */
+    Quad *leave, *leaving, *mixed; /* quads */
 } Trellis;
 
-static inline double normalise(double *values, int size) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < size; i++)
-        sum += values[i];
-    double scale = 1 / sum;
-#pragma omp simd
-    for (int i = 0; i < size; i++)
-        values[i] *= scale;
-    return sum;
+#define WIDEN(floats) ((Quad){(floats)[0], (floats)[1], (floats)[2], (floats)[3]})
+/* Everything that a sweep calls is inlined, so that it is compiled for the sweep's processor. */
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED double sum_of(const Quad *quad) {
+    return ((*quad)[0] + (*quad)[1]) + ((*quad)[2] + (*quad)[3]);
 }
 
-static inline double exit_share(const Trellis *trellis, int stage) {
-    return stage == trellis->chain.stages - 1 ? 1 : CHAIN_EARLY_EXIT;
+INLINED void divide(Quad *values, int size, double by) {
+    double scale = 1 / by;
+    for (int q = 0; q < size; q++)
+        values[q] *= scale;
+}
+
+/* mixed = the rows of a square matrix, each times its share. */
+INLINED void mix(const Trellis *trellis, const Quad *shares, const Quad *matrix) {
+    size_t quads = trellis->quads;
+    for (size_t q = 0; q < quads; q++) {
+        Quad sum = {0};
+        const Quad *rows = matrix + q;
+        for (const double *share = (const double *)shares; share < (const double *)(shares + quads);
+             share += QUAD, rows += QUAD * quads)
+            sum += (share[0] * rows[0] + share[1] * rows[quads]) +
+                   (share[2] * rows[2 * quads] + share[3] * rows[3 * quads]);
+        trellis->mixed[q] = sum;
+    }
 }
 
 /* Fills leaving with the weight of each state's visits that end after this row of alpha. */
-static inline void weigh_exits(const Trellis *trellis, const double *alpha, double scale) {
-    for (int k = 0; k < trellis->states; k++)
-        trellis->leaving[k] = 0;
-    for (int j = 0; j < trellis->chain.stages; j++) {
-        double share = scale * exit_share(trellis, j);
-        for (int k = 0; k < trellis->states; k++)
-            trellis->leaving[k] += share * alpha[j * trellis->states + k] * trellis->chain.leave[k];
+INLINED void weigh_exits(const Trellis *trellis, const Quad *alpha, double scale) {
+    int quads = trellis->quads, last = trellis->width - quads;
+    for (int q = 0; q < quads; q++) {
+        Quad early = {0};
+        for (int m = q; m < last; m += quads)
+            early += alpha[m];
+        trellis->leaving[q] =
+            (CHAIN_EARLY_EXIT * early + alpha[last + q]) * trellis->leave[q] * scale;
     }
 }
 
-static inline void advance(const Trellis *trellis, const double *before, double boundary,
-                           double *alpha) {
-    int states = trellis->states;
-    const float *leave = trellis->chain.leave;
-    for (int at = 0; at < trellis->width; at += states)
-        for (int k = 0; k < states; k++)
-            alpha[at + k] =
-                before[at + k] * (1 - leave[k]) + (at ? before[at - states + k] * leave[k] : 0);
+INLINED void advance(const Trellis *trellis, const Quad *before, double boundary, Quad *alpha) {
+    int quads = trellis->quads, width = trellis->width;
     weigh_exits(trellis, before, boundary);
-    for (int from = 0; from < states; from++) {
-        const double *next = trellis->next + from * states, leaving = trellis->leaving[from];
-#pragma omp simd
-        for (int to = 0; to < states; to++)
-            alpha[to] += leaving * next[to];
+    mix(trellis, trellis->leaving, trellis->next);
+    for (int q = 0; q < quads; q++) {
+        Quad entering = trellis->mixed[q], leave = trellis->leave[q];
+        for (int m = q; m < width; m += quads) {
+            alpha[m] = before[m] * (1 - leave) + entering;
+            entering = before[m] * leave;
+        }
     }
 }
 
-/* Also turns the scores into weights. */
-ALSO_FOR_AVX2 static double sweep_forward(const Trellis *trellis, Matrix scores,
-                                          const float *boundary) {
-    int width = trellis->width;
+/* Fills weights, and returns the log of what they were divided by. */
+ALSO_FOR_AVX2 static double weigh_scores(Trellis trellis, Matrix scores) {
     double total = 0;
-    for (int m = 0; m < width; m++)
-        trellis->alpha[m] = trellis->chain.start[m % trellis->states] *
-                            (m < trellis->states ? 1 : CHAIN_PART_VISIT);
     for (int t = 0; t < scores.rows; t++) {
-        double *alpha = trellis->alpha + (size_t)t * width;
-        float *weights = matrix_row(scores, t), top = weights[vector_argmax(weights, width)];
-        if (t > 0)
-            advance(trellis, alpha - width, boundary[t], alpha);
-#pragma omp simd
-        for (int m = 0; m < width; m++) {
-            weights[m] = exp_or_zero(weights[m] - top);
-            alpha[m] *= weights[m] + LEAST_WEIGHT;
+        const float *row = matrix_row(scores, t);
+        float top = row[0];
+#pragma omp simd reduction(max : top)
+        for (int m = 0; m < scores.cols; m++)
+            top = row[m] > top ? row[m] : top;
+        for (int j = 0; j < trellis.chain.stages; j++) {
+            float *weights =
+                (float *)(trellis.weights + (size_t)t * trellis.width + j * trellis.quads);
+            for (int k = 0; k < trellis.states; k++)
+                weights[k] = row[j * trellis.states + k] - top;
         }
-        total += top + log(normalise(alpha, width));
+        total += top;
+    }
+    float *weights = (float *)trellis.weights;
+#pragma omp simd
+    for (size_t i = 0; i < (size_t)scores.rows * trellis.width * QUAD; i++)
+        weights[i] = exp_or_zero(weights[i]);
+    return total;
+}
+
+/* Gives every stage of a state its weight, and all but the usual stage a part of it. */
+static void spread_over_stages(const Trellis *trellis, const float *weights, int usual, Quad *row) {
+    for (int j = 0; j < trellis->chain.stages; j++)
+        for (int k = 0; k < trellis->states; k++)
+            ((double *)(row + j * trellis->quads))[k] =
+                weights[k] * (j == usual ? 1 : CHAIN_PART_VISIT);
+}
+
+ALSO_FOR_AVX2 static double sweep_forward(Trellis trellis, int cells, const float *boundary) {
+    int width = trellis.width;
+    double total = 0;
+    for (int t = 0; t < cells; t++) {
+        Quad *alpha = trellis.alpha + (size_t)t * width, sums = {0};
+        const FloatQuad *weights = trellis.weights + (size_t)t * width;
+        if (t > 0)
+            advance(&trellis, alpha - width, boundary[t], alpha);
+        for (int m = 0; m < width; m++) {
+            alpha[m] *= WIDEN(weights[m]) + LEAST_WEIGHT;
+            sums += alpha[m];
+        }
+        double sum = sum_of(&sums);
+        divide(alpha, width, sum);
+        total += log(sum);
     }
     return total;
 }
 
 /* Steps beta back by one cell, given ahead = beta * weights of the later cell. */
-static inline void retreat(const Trellis *trellis, double boundary) {
-    int states = trellis->states, stages = trellis->chain.stages;
-    const double *ahead = trellis->ahead;
-    for (int k = 0; k < states; k++) {
-        const double *next = trellis->next + k * states;
-        double onward = 0, leave = trellis->chain.leave[k];
-#pragma omp simd reduction(+ : onward)
-        for (int to = 0; to < states; to++)
-            onward += next[to] * ahead[to];
-        for (int j = 0, m = k; j < stages; j++, m += states)
+INLINED void retreat(const Trellis *trellis, double boundary) {
+    int quads = trellis->quads, last = trellis->width - quads;
+    const Quad *ahead = trellis->ahead;
+    mix(trellis, ahead, trellis->previous);
+    for (int q = 0; q < quads; q++) {
+        Quad onward = boundary * trellis->mixed[q], leave = trellis->leave[q];
+        for (int m = q; m < last; m += quads)
             trellis->beta[m] =
-                (1 - leave) * ahead[m] + leave * (boundary * exit_share(trellis, j) * onward +
-                                                  (j < stages - 1 ? ahead[m + states] : 0));
+                (1 - leave) * ahead[m] + leave * (CHAIN_EARLY_EXIT * onward + ahead[m + quads]);
+        trellis->beta[last + q] = (1 - leave) * ahead[last + q] + leave * onward;
+    }
+}
+
+INLINED void add_flow(const Trellis *trellis, const Quad *alpha, double scale) {
+    size_t quads = trellis->quads;
+    weigh_exits(trellis, alpha, scale);
+    for (size_t from = 0; from < quads; from++) {
+        Quad *flow = trellis->flow + from * QUAD * quads, leaving = trellis->leaving[from];
+        for (size_t q = 0; q < quads; q++) {
+            Quad ahead = trellis->ahead[q];
+#pragma GCC unroll 4
+            for (int i = 0; i < QUAD; i++)
+                flow[i * quads + q] += leaving[i] * ahead;
+        }
     }
 }
 
 /* Returns the log of the weight that ends well. */
-ALSO_FOR_AVX2 static double sweep_backward(const Trellis *trellis, Matrix weights,
-                                           const float *boundary, bool count_moves) {
-    int states = trellis->states, width = trellis->width;
-    double *beta = trellis->beta, *ahead = trellis->ahead, ending = 0;
-    for (int m = 0; m < width; m++)
-        beta[m] = trellis->chain.end[m % states] * (m >= width - states ? 1 : CHAIN_PART_VISIT);
-    for (int t = weights.rows - 1; t >= 0; t--) {
-        const double *alpha = trellis->alpha + (size_t)t * width;
-        bool last = t == weights.rows - 1;
+ALSO_FOR_AVX2 static double sweep_backward(Trellis trellis, int cells, const float *boundary,
+                                           bool count_moves) {
+    int width = trellis.width;
+    Quad *beta = trellis.beta, *ahead = trellis.ahead;
+    double ending = 0;
+    for (int t = cells - 1; t >= 0; t--) {
+        const Quad *alpha = trellis.alpha + (size_t)t * width;
+        FloatQuad *weights = trellis.weights + (size_t)t * width;
+        bool last = t == cells - 1;
         if (!last)
-            retreat(trellis, boundary[t + 1]);
-        double sum = 0;
-#pragma omp simd reduction(+ : sum)
+            retreat(&trellis, boundary[t + 1]);
+        Quad sums = {0}, sums_ahead = {0};
         for (int m = 0; m < width; m++)
-            sum += alpha[m] * beta[m];
+            sums += alpha[m] * beta[m];
+        double sum = sum_of(&sums), scale = 1 / sum;
         if (last)
             ending = log(sum);
-        if (!last && count_moves) {
-            weigh_exits(trellis, alpha, boundary[t + 1] / sum);
-            for (int from = 0; from < states; from++) {
-                double *flow = trellis->flow + from * states, leaving = trellis->leaving[from];
-#pragma omp simd
-                for (int to = 0; to < states; to++)
-                    flow[to] += leaving * ahead[to];
-            }
-        }
-        float *row = matrix_row(weights, t);
-        double scale = 1 / sum;
-#pragma omp simd
+        else if (count_moves)
+            add_flow(&trellis, alpha, boundary[t + 1] * scale);
         for (int m = 0; m < width; m++) {
-            ahead[m] = beta[m] * (row[m] + LEAST_WEIGHT);
+            ahead[m] = beta[m] * (WIDEN(weights[m]) + LEAST_WEIGHT);
+            sums_ahead += ahead[m];
             /* The small term keeps floats clear of the slow subnormal range. */
-            row[m] = (float)(alpha[m] * beta[m] * scale + 1e-15);
+            weights[m] = __builtin_convertvector(alpha[m] * beta[m] * scale + 1e-15, FloatQuad);
         }
-        normalise(ahead, width);
+        divide(ahead, width, sum_of(&sums_ahead));
     }
     return ending;
 }
 
+static Quad *take(Quad **memory, size_t quads) {
+    *memory += quads;
+    return *memory - quads;
+}
+
+static void lay_out(Trellis *trellis, Quad *memory) {
+    StagedChain chain = trellis->chain;
+    size_t quads = trellis->quads, square = QUAD * quads * quads;
+    trellis->next = take(&memory, square);
+    trellis->previous = take(&memory, square);
+    trellis->flow = take(&memory, square);
+    trellis->beta = take(&memory, trellis->width);
+    trellis->ahead = take(&memory, trellis->width);
+    trellis->leave = take(&memory, quads);
+    trellis->leaving = take(&memory, quads);
+    trellis->mixed = take(&memory, quads);
+    trellis->alpha = memory;
+    for (int from = 0; from < trellis->states; from++) {
+        ((double *)trellis->leave)[from] = chain.leave[from];
+        for (int to = 0; to < trellis->states; to++)
+            ((double *)(trellis->next + from * quads))[to] =
+                ((double *)(trellis->previous + to * quads))[from] =
+                    matrix_row(chain.next, from)[to];
+    }
+    spread_over_stages(trellis, chain.start, 0, trellis->alpha);
+    spread_over_stages(trellis, chain.end, chain.stages - 1, trellis->beta);
+}
+
 bool chain_posterior(StagedChain chain, Matrix scores, const float *boundary, float *moves,
                      double *total, GError **error) {
-    size_t pairs = matrix_size(chain.next), width = (size_t)scores.cols;
-    g_autofree double *memory =
-        alloc_new(double, matrix_size(scores) + 2 * pairs + 3 * width, error);
-    if (!memory)
+    int states = chain.next.rows, quads = (states + QUAD - 1) / QUAD;
+    Trellis trellis = {chain, states, quads, chain.stages * quads};
+    size_t size = (size_t)scores.rows * trellis.width;
+    size_t fixed = (size_t)quads * (3 * QUAD * quads + 2 * chain.stages + 3);
+    g_autofree Quad *memory = alloc_new(Quad, fixed + size + 1, error);
+    g_autofree FloatQuad *weights = memory ? alloc_new(FloatQuad, size, error) : NULL;
+    if (!weights)
         return false;
-    Trellis trellis = {chain, chain.next.rows, scores.cols, .next = memory, .flow = memory + pairs};
-    trellis.beta = trellis.flow + pairs;
-    trellis.ahead = trellis.beta + width;
-    trellis.leaving = trellis.ahead + width;
-    trellis.alpha = trellis.leaving + width;
-    for (size_t i = 0; i < pairs; i++)
-        trellis.next[i] = chain.next.data[i];
+    trellis.weights = weights;
+    /* No Quad should lie across two cache lines. */
+    lay_out(&trellis, (Quad *)((char *)memory + -(uintptr_t)memory % sizeof(Quad)));
 
-    *total = sweep_forward(&trellis, scores, boundary);
-    *total += sweep_backward(&trellis, scores, boundary, moves != NULL);
-    for (size_t i = 0; moves && i < pairs; i++)
-        moves[i] += (float)(trellis.flow[i] * trellis.next[i] + 1e-15);
+    *total = weigh_scores(trellis, scores);
+    *total += sweep_forward(trellis, scores.rows, boundary);
+    *total += sweep_backward(trellis, scores.rows, boundary, moves != NULL);
+    for (size_t i = 0; i < (size_t)scores.rows * chain.stages; i++)
+        memcpy(scores.data + i * states, weights + i * quads, states * sizeof(float));
+    for (int from = 0; moves && from < states; from++)
+        for (int to = 0; to < states; to++)
+            moves[from * states + to] += (float)(((double *)(trellis.flow + from * quads))[to] *
+                                                     matrix_row(chain.next, from)[to] +
+                                                 1e-15);
     return true;
 }

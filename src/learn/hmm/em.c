@@ -23,6 +23,7 @@ typedef struct {
     int *path;          /* for each cell: its column of the posterior, or NO_STATE */
     int *rank;          /* for each state */
     bool *barred;       /* for each state */
+    float *sums;        /* for each state */
     float *boundary;    /* for each cell */
     float known_weight; /* of a cell that the user labelled */
 } Em;
@@ -36,6 +37,7 @@ static void em_clear(Em *em) {
     g_free(em->path);
     g_free(em->rank);
     g_free(em->barred);
+    g_free(em->sums);
     g_free(em->boundary);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Em, em_clear)
@@ -49,7 +51,8 @@ static bool em_alloc(Em *em, GError **error) {
     em->path = corpus_labels_new(corpus, error);
     em->rank = em->path ? alloc_new(int, shape.states, error) : NULL;
     em->barred = em->rank ? alloc_new(bool, shape.states, error) : NULL;
-    em->boundary = em->barred ? alloc_new(float, cells, error) : NULL;
+    em->sums = em->barred ? alloc_new(float, shape.states, error) : NULL;
+    em->boundary = em->sums ? alloc_new(float, cells, error) : NULL;
     if (!em->boundary)
         return false;
     for (int t = 0; t < cells; t++) {
@@ -156,22 +159,15 @@ static void read_off(Em *em, int first, Matrix posterior, int *labels, const Mat
     int states = em->shape.states;
     for (int t = 0; t < posterior.rows; t++) {
         const float *row = matrix_row(posterior, t);
-        float best = -1;
-        for (int k = 0; k < states; k++) {
-            float sum = 0;
-            int likeliest = k;
-            for (int m = k; m < posterior.cols; m += states) {
-                sum += row[m];
-                likeliest = row[m] > row[likeliest] ? m : likeliest;
-            }
-            if (of_states)
-                matrix_row(*of_states, first + t)[k] = sum;
-            if (sum > best) {
-                best = sum;
-                labels[first + t] = k;
-                em->path[first + t] = likeliest;
-            }
-        }
+        float *sums = of_states ? matrix_row(*of_states, first + t) : em->sums;
+        memcpy(sums, row, states * sizeof(float));
+        for (int at = states; at < posterior.cols; at += states)
+            vector_add_scaled(sums, 1, row + at, states);
+        int best = vector_argmax(sums, states), likeliest = best;
+        for (int m = best + states; m < posterior.cols; m += states)
+            likeliest = row[m] > row[likeliest] ? m : likeliest;
+        labels[first + t] = best;
+        em->path[first + t] = likeliest;
     }
 }
 
