@@ -25,6 +25,8 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition)
 add_compile_options(-ffp-contract=off) # fused products would change features from one CPU to another
+# Only planners use this one, and their BLAS products already round as the CPU does.
+set_source_files_properties(src/nn/scattered_product.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 if(STEPWISE_WERROR)
     add_compile_options(-Werror)
 endif()

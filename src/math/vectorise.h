@@ -4,11 +4,13 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Compiles a static function for AVX2 as well; the loader picks the version that the CPU runs. */
+/* Compiles a static function a second time; the loader picks the version that the CPU runs. */
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#define ALSO_FOR_FMA __attribute__((target_clones("fma", "default")))
 #else
 #define ALSO_FOR_AVX2
+#define ALSO_FOR_FMA
 #endif
 
 /* e^x for x <= 0, to 5 parts in a million and without branches. Below e^-50 it is 0, which keeps

@@ -121,22 +121,23 @@ static void enlarge(const Workspace *work, float *small, float *large) {
         vector_add_scaled(large + y * size, 1, framed_line(work, y), size);
 }
 
-/* Records a batch of images that hold only the bias so far. */
-static Node *record_biased(Tape *tape, const Convolution *layer, Node *x, int side,
-                           Backward backward) {
+/* out = in where the gate is positive, and a part of it elsewhere. A comparison would keep the
+ * compiler from vectorising this. */
+ALSO_FOR_AVX2 static void leak(float *out, const float *in, const float *gate, size_t size) {
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
+        out[i] = in[i] * ((1 + LEAK) / 2 + copysignf((1 - LEAK) / 2, gate[i]));
+}
+
+static Node *record(Tape *tape, const Convolution *layer, Node *x, int side, Backward backward) {
     Node *weight = tape_parameter(tape, layer->weight), *bias = tape_parameter(tape, layer->bias);
     Workspace work = workspace_of(tape, layer);
     int channels = layer->bias.cols;
     Node *y = x ? tape_record(tape, x->value.rows, side * side * channels, backward, sizeof work, x,
                               weight, bias)
                 : NULL;
-    if (!y)
-        return NULL;
-    *(Workspace *)y->saved = work;
-    for (int j = 0; j < y->value.cols; j++)
-        y->value.data[j] = bias->value.data[j % channels];
-    for (int i = 1; i < y->value.rows; i++)
-        memcpy(matrix_row(y->value, i), y->value.data, y->value.cols * sizeof(float));
+    if (y)
+        *(Workspace *)y->saved = work;
     return y;
 }
 
@@ -178,13 +179,31 @@ static void pass_backward(const Node *y, ImagePass pass) {
     bias_backward(y);
 }
 
+static void start_from_bias(const Node *y, int image) {
+    Matrix bias = y->in[2]->value;
+    float *values = matrix_row(y->value, image);
+    memcpy(values, bias.data, bias.cols * sizeof(float));
+    for (int done = bias.cols; done < y->value.cols; done *= 2)
+        memcpy(values + done, values, MIN(done, y->value.cols - done) * sizeof(float));
+}
+
+/* results are the values or their gradients. */
+static void activate(const Workspace *work, const Node *y, Matrix results, int image) {
+    float *row = matrix_row(results, image);
+    if (work->layer.leaky)
+        leak(row, row, matrix_row(y->value, image), results.cols);
+}
+
 static void convolve(const Workspace *work, const Node *y, int image) {
+    start_from_bias(y, image);
     put_in_frame(work, matrix_row(y->in[0]->value, image));
     shrink(work, y->in[1]->value, matrix_row(y->value, image));
+    activate(work, y, y->value, image);
 }
 
 static void convolve_backward(const Workspace *work, const Node *y, int image) {
     const Node *x = y->in[0];
+    activate(work, y, y->grad, image);
     if (x->grad.data)
         enlarge(work, matrix_row(y->grad, image), matrix_row(x->grad, image));
     put_in_frame(work, matrix_row(x->value, image));
@@ -197,18 +216,21 @@ static void convolution_backward(const Node *y) {
 }
 
 Node *convolution_apply(Tape *tape, const Convolution *layer, Node *large) {
-    Node *y = record_biased(tape, layer, large, layer->side / 2, convolution_backward);
+    Node *y = record(tape, layer, large, layer->side / 2, convolution_backward);
     if (y)
         pass_over_images(y, convolve);
     return y;
 }
 
 static void spread(const Workspace *work, const Node *y, int image) {
+    start_from_bias(y, image);
     enlarge(work, matrix_row(y->in[0]->value, image), matrix_row(y->value, image));
+    activate(work, y, y->value, image);
 }
 
 static void spread_backward(const Workspace *work, const Node *y, int image) {
     const Node *x = y->in[0];
+    activate(work, y, y->grad, image);
     put_in_frame(work, matrix_row(y->grad, image));
     if (x->grad.data)
         shrink(work, y->in[1]->value, matrix_row(x->grad, image));
@@ -220,7 +242,7 @@ static void transposed_backward(const Node *y) {
 }
 
 Node *transposed_convolution_apply(Tape *tape, const Convolution *layer, Node *small) {
-    Node *y = record_biased(tape, layer, small, layer->side, transposed_backward);
+    Node *y = record(tape, layer, small, layer->side, transposed_backward);
     if (y) {
         turn_weights(y->saved, y->in[1]->value);
         pass_over_images(y, spread);
@@ -248,14 +270,6 @@ Convolution transposed_convolution_declare(Parameters *parameters, const char *n
                                            int large_channels, int small_channels) {
     return declare(parameters, name, (Convolution){side, large_channels, small_channels},
                    KERNEL * KERNEL / 4 * small_channels, large_channels);
-}
-
-/* out = in where the gate is positive, and a part of it elsewhere. A comparison would keep the
- * compiler from vectorising this. */
-ALSO_FOR_AVX2 static void leak(float *out, const float *in, const float *gate, size_t size) {
-#pragma omp simd
-    for (size_t i = 0; i < size; i++)
-        out[i] = in[i] * ((1 + LEAK) / 2 + copysignf((1 - LEAK) / 2, gate[i]));
 }
 
 static void leaky_relu_backward(const Node *y) {

@@ -9,6 +9,7 @@
 typedef struct {
     int side, large_channels, small_channels;
     int threads;      /* that may work on a batch; one until changed */
+    bool leaky;       /* whether the result passes through nn_leaky_relu; not until changed */
     Parameter weight; /* (kernel row, kernel column, large channel) x small channel */
     Parameter bias;   /* one for each channel of the result */
 } Convolution;

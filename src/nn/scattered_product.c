@@ -34,7 +34,7 @@ static inline __attribute__((always_inline)) void add_tile(const ScatteredProduc
     }
 }
 
-ALSO_FOR_AVX2 static void add_tiles(ScatteredProduct product) {
+ALSO_FOR_FMA static void add_tiles(ScatteredProduct product) {
     int col = 0;
     for (; col + WIDEST_TILE * SCATTERED_COLS <= product.cols; col += WIDEST_TILE * SCATTERED_COLS)
         for (int row = 0; row < product.rows; row += SCATTERED_ROWS)

@@ -89,6 +89,25 @@ TEST(gradients_match_finite_differences) {
     }
 }
 
+TEST(a_leaky_layer_is_a_plain_one_and_then_the_activation) {
+    for (int transposed = 0; transposed < 2; transposed++) {
+        Case c = case_new(SHAPES[2], transposed);
+        g_autoptr(Tape) apart = tape_new(c.parameters);
+        g_autoptr(Tape) joined = tape_new(c.parameters);
+        Node *wanted = record_activated(apart, &c);
+        c.layer.leaky = true;
+        Node *result = record_layer(joined, &c);
+        require(wanted && result);
+        assert_memory_equal(result->value.data, wanted->value.data,
+                            matrix_size(wanted->value) * sizeof(float));
+        assert_ok(tape_backward(apart, nn_entropy(apart, wanted), &error));
+        assert_ok(tape_backward(joined, nn_entropy(joined, result), &error));
+        assert_memory_equal(tape_gradient(joined), tape_gradient(apart),
+                            c.parameters->size * sizeof(float));
+        parameters_free(c.parameters);
+    }
+}
+
 TEST(threads_change_no_bit_of_the_gradient) {
     for (int transposed = 0; transposed < 2; transposed++) {
         Case c = case_new(SHAPES[2], transposed);
@@ -108,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_directions_match_the_plain_sums),
         cmocka_unit_test(gradients_match_finite_differences),
+        cmocka_unit_test(a_leaky_layer_is_a_plain_one_and_then_the_activation),
         cmocka_unit_test(threads_change_no_bit_of_the_gradient),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

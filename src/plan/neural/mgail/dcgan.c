@@ -16,6 +16,8 @@ Dcgan dcgan_declare(Parameters *parameters) {
         dcgan.down[i] = convolution_declare(parameters, down, side, CHANNELS[i], CHANNELS[i + 1]);
         dcgan.up[i] =
             transposed_convolution_declare(parameters, up, side, CHANNELS[i], CHANNELS[i + 1]);
+        dcgan.down[i].leaky = true;
+        dcgan.up[i].leaky = i > 0;
     }
     return dcgan;
 }
@@ -28,13 +30,13 @@ void dcgan_use_threads(Dcgan *dcgan, int threads) {
 Node *dcgan_encode(Tape *tape, const Dcgan *dcgan, Node *pictures) {
     Node *x = pictures;
     for (int i = 0; i < DCGAN_LAYERS; i++)
-        x = nn_leaky_relu(tape, convolution_apply(tape, &dcgan->down[i], x));
+        x = convolution_apply(tape, &dcgan->down[i], x);
     return nn_scale(tape, x, CODE_SCALE);
 }
 
 Node *dcgan_decode(Tape *tape, const Dcgan *dcgan, Node *codes) {
-    Node *x = codes;
+    Node *x = nn_leaky_relu(tape, codes);
     for (int i = DCGAN_LAYERS - 1; i >= 0; i--)
-        x = transposed_convolution_apply(tape, &dcgan->up[i], nn_leaky_relu(tape, x));
+        x = transposed_convolution_apply(tape, &dcgan->up[i], x);
     return x;
 }
