@@ -4,7 +4,7 @@
 
 enum { MOST_CHECKED = 200 };
 /* A long step may cross a kink and a short one drowns in rounding, so any of them may agree. */
-static const float STEPS[] = {1e-2F, 2e-3F, 4e-4F};
+static const float STEPS[] = {1e-2F, 5e-3F, 2e-3F, 1e-3F, 4e-4F};
 static const double OWN_TOLERANCE = 0.005, LARGEST_TOLERANCE = 0.002;
 
 static Node *record_projection(Tape *tape, Recorder record, void *data, double *value) {
