@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
-
 /* The root of 2^31, less what rounding can add to the length of the longest vector. */
 static const float LONGEST_16 = 46000;
 /* The longest parts of a row and of a column. Rounding adds at most 4 to each, and their product
@@ -12,18 +10,6 @@ static const float LONGEST_16 = 46000;
 static const float LONGEST_ROW_PART = 176, LONGEST_COLUMN_PART = 178;
 /* A vector smaller than this counts as zero, so that no factor is infinite. */
 static const float SMALLEST = 1e-15F;
-
-Arena *arena_new(void) {
-    return g_ptr_array_new_with_free_func(g_free);
-}
-
-void *arena_array(Arena *arena, size_t count, size_t size, GError **error) {
-    char *block = alloc_array(count + CACHE_LINE / size + 1, size, error);
-    if (!block)
-        return NULL;
-    g_ptr_array_add(arena, block);
-    return block + -(uintptr_t)block % CACHE_LINE;
-}
 
 bool arena_matrix(Arena *arena, Matrix *matrix, int rows, int cols, GError **error) {
     size_t count = (size_t)round_up_to(rows, TILE_ROWS) * cols;

@@ -4,6 +4,7 @@
  * 2^31, and a typical number keeps 11 to 13 bits. With 8 bits, it is scaled to fill their range. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/matrix.h"
 #include "math/kernels/kernels.h"
 
@@ -15,11 +16,6 @@ typedef struct {
     int bits; /* 8 or 16 */
 } Arithmetic;
 
-/* Owns zeroed blocks that start on a cache line, and frees them together. */
-typedef GPtrArray Arena;
-
-Arena *arena_new(void);
-void *arena_array(Arena *arena, size_t count, size_t size, GError **error);
 /* It has room for rows up to the next multiple of TILE_ROWS, so it can take a product. */
 bool arena_matrix(Arena *arena, Matrix *matrix, int rows, int cols, GError **error);
 

@@ -1,5 +1,6 @@
 #include "learn/hmm/chain.h"
 
+#include "base/arena.h"
 #include "math/vectorise.h"
 
 #include <math.h>
@@ -190,23 +191,28 @@ ALSO_FOR_AVX2 static double sweep_backward(Trellis trellis, int cells, const flo
     return ending;
 }
 
-static Quad *take(Quad **memory, size_t quads) {
-    *memory += quads;
-    return *memory - quads;
+static bool quads_alloc(Quad **quads, size_t count, Arena *arena, GError **error) {
+    *quads = arena_array(arena, count, sizeof(Quad), error);
+    return *quads != NULL;
 }
 
-static void lay_out(Trellis *trellis, Quad *memory) {
+static bool trellis_alloc(Trellis *trellis, int cells, Arena *arena, GError **error) {
+    size_t quads = trellis->quads, width = trellis->width, square = QUAD * quads * quads;
+    trellis->weights = arena_array(arena, cells * width, sizeof(FloatQuad), error);
+    return trellis->weights && quads_alloc(&trellis->alpha, cells * width, arena, error) &&
+           quads_alloc(&trellis->next, square, arena, error) &&
+           quads_alloc(&trellis->previous, square, arena, error) &&
+           quads_alloc(&trellis->flow, square, arena, error) &&
+           quads_alloc(&trellis->beta, width, arena, error) &&
+           quads_alloc(&trellis->ahead, width, arena, error) &&
+           quads_alloc(&trellis->leave, quads, arena, error) &&
+           quads_alloc(&trellis->leaving, quads, arena, error) &&
+           quads_alloc(&trellis->mixed, quads, arena, error);
+}
+
+static void copy_chain(const Trellis *trellis) {
     StagedChain chain = trellis->chain;
-    size_t quads = trellis->quads, square = QUAD * quads * quads;
-    trellis->next = take(&memory, square);
-    trellis->previous = take(&memory, square);
-    trellis->flow = take(&memory, square);
-    trellis->beta = take(&memory, trellis->width);
-    trellis->ahead = take(&memory, trellis->width);
-    trellis->leave = take(&memory, quads);
-    trellis->leaving = take(&memory, quads);
-    trellis->mixed = take(&memory, quads);
-    trellis->alpha = memory;
+    size_t quads = trellis->quads;
     for (int from = 0; from < trellis->states; from++) {
         ((double *)trellis->leave)[from] = chain.leave[from];
         for (int to = 0; to < trellis->states; to++)
@@ -222,21 +228,16 @@ bool chain_posterior(StagedChain chain, Matrix scores, const float *boundary, fl
                      double *total, GError **error) {
     int states = chain.next.rows, quads = (states + QUAD - 1) / QUAD;
     Trellis trellis = {chain, states, quads, chain.stages * quads};
-    size_t size = (size_t)scores.rows * trellis.width;
-    size_t fixed = (size_t)quads * (3 * QUAD * quads + 2 * chain.stages + 3);
-    g_autofree Quad *memory = alloc_new(Quad, fixed + size + 1, error);
-    g_autofree FloatQuad *weights = memory ? alloc_new(FloatQuad, size, error) : NULL;
-    if (!weights)
+    g_autoptr(Arena) arena = arena_new();
+    if (!trellis_alloc(&trellis, scores.rows, arena, error))
         return false;
-    trellis.weights = weights;
-    /* No Quad should lie across two cache lines. */
-    lay_out(&trellis, (Quad *)((char *)memory + -(uintptr_t)memory % sizeof(Quad)));
+    copy_chain(&trellis);
 
     *total = weigh_scores(trellis, scores);
     *total += sweep_forward(trellis, scores.rows, boundary);
     *total += sweep_backward(trellis, scores.rows, boundary, moves != NULL);
     for (size_t i = 0; i < (size_t)scores.rows * chain.stages; i++)
-        memcpy(scores.data + i * states, weights + i * quads, states * sizeof(float));
+        memcpy(scores.data + i * states, trellis.weights + i * quads, states * sizeof(float));
     for (int from = 0; moves && from < states; from++)
         for (int to = 0; to < states; to++)
             moves[from * states + to] += (float)(((double *)(trellis.flow + from * quads))[to] *
