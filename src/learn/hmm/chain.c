@@ -1,6 +1,7 @@
 #include "learn/hmm/chain.h"
 
 #include "base/arena.h"
+#include "math/linear.h"
 #include "math/vectorise.h"
 
 #include <math.h>
@@ -244,4 +245,9 @@ bool chain_posterior(StagedChain chain, Matrix scores, const float *boundary, fl
                                                      matrix_row(chain.next, from)[to] +
                                                  1e-15);
     return true;
+}
+
+void chain_add_stages(float *sums, int states, Matrix posterior, int cell) {
+    for (int at = 0; at < posterior.cols; at += states)
+        vector_add_scaled(sums, 1, matrix_row(posterior, cell) + at, states);
 }

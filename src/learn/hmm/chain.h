@@ -23,3 +23,6 @@ typedef struct {
  * unless that is NULL. *total gets the log of the summed weight of all paths. */
 bool chain_posterior(StagedChain chain, Matrix scores, const float *boundary, float *moves,
                      double *total, GError **error);
+
+/* Adds all the stages of each state, in one cell of a posterior, to that state's sum. */
+void chain_add_stages(float *sums, int states, Matrix posterior, int cell);

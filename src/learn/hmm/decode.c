@@ -154,9 +154,7 @@ bool decode_recording(const StoredHmm *stored, int states, Matrix features, Labe
         return false;
     Matrix staged = part && same.fit > own.fit ? same.posterior : own.posterior;
     for (int t = 0; t < staged.rows; t++)
-        for (int at = 0; at < staged.cols; at += posterior.cols)
-            vector_add_scaled(matrix_row(posterior, t), 1, matrix_row(staged, t) + at,
-                              posterior.cols);
+        chain_add_stages(matrix_row(posterior, t), all, staged, t);
     label_rows(posterior, cells.place, states, labelling);
     drop_blinks(labelling, BLINK * stored->view.length * stored->view.stride);
     return true;

@@ -160,9 +160,8 @@ static void read_off(Em *em, int first, Matrix posterior, int *labels, const Mat
     for (int t = 0; t < posterior.rows; t++) {
         const float *row = matrix_row(posterior, t);
         float *sums = of_states ? matrix_row(*of_states, first + t) : em->sums;
-        memcpy(sums, row, states * sizeof(float));
-        for (int at = states; at < posterior.cols; at += states)
-            vector_add_scaled(sums, 1, row + at, states);
+        memset(sums, 0, states * sizeof(float));
+        chain_add_stages(sums, states, posterior, t);
         int best = vector_argmax(sums, states), likeliest = best;
         for (int m = best + states; m < posterior.cols; m += states)
             likeliest = row[m] > row[likeliest] ? m : likeliest;

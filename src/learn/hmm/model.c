@@ -38,16 +38,12 @@ void tally_add(Tally tally, Matrix values, Matrix posterior) {
     int states = tally.moves.rows;
     matrix_multiply(tally.sums, 1, posterior, TRANSPOSED, values, AS_IS, 1);
     for (int t = 0; t < posterior.rows; t++) {
-        const float *row = matrix_row(posterior, t);
-        vector_add_scaled(tally.cells, 1, row, posterior.cols);
-        for (int at = 0; at < posterior.cols; at += states)
-            vector_add_scaled(matrix_row(tally.times, time_bin(t, posterior.rows)), 1, row + at,
-                              states);
+        vector_add_scaled(tally.cells, 1, matrix_row(posterior, t), posterior.cols);
+        chain_add_stages(matrix_row(tally.times, time_bin(t, posterior.rows)), states, posterior,
+                         t);
     }
-    for (int at = 0; at < posterior.cols; at += states) {
-        vector_add_scaled(tally.first, 1, posterior.data + at, states);
-        vector_add_scaled(tally.last, 1, matrix_row(posterior, posterior.rows - 1) + at, states);
-    }
+    chain_add_stages(tally.first, states, posterior, 0);
+    chain_add_stages(tally.last, states, posterior, posterior.rows - 1);
 }
 
 bool model_alloc(Model *model, Shape shape, GError **error) {
