@@ -39,7 +39,7 @@ static json_t *relearn(const GPtrArray *recordings, const Segments *truth, const
     g_auto(Learned) learned = {0};
     Job job = {0};
     if (!settings || !settings_check_names(settings, error) ||
-        !learn_steps(recordings, NULL, 0, settings, &job, model, &learned, error))
+        !learn_steps(recordings, (Knowledge){0}, settings, &job, model, &learned, error))
         return NULL;
     return score(recordings, &learned, truth, error);
 }

@@ -77,7 +77,7 @@ static bool load(Call *call, Procedure *procedure, GPtrArray *found, GError **er
 
 static bool settle_step_count(const Call *call, const UserLabels *labels, GError **error) {
     int named = task_graph_size(labels->steps), steps = settings_int(call->settings, "steps");
-    if (labels->known && !learn_takes_labels(call->settings))
+    if (labels->constraints && !learn_takes_labels(call->settings))
         return fail(error, ERROR_USAGE,
                     "the segmenter '%s' cannot use your labels; use the default method, or leave "
                     "the labels out (--force drops those that the folder holds)",
@@ -146,8 +146,9 @@ static bool run(Call *call, GError **error) {
     if (!user_labels_gather(&labels, settings_text(call->settings, "labels"), previous,
                             procedure->recordings, found, call->job, error) ||
         !settle_step_count(call, &labels, error) ||
-        !learn_steps(procedure->recordings, labels.known, task_graph_size(labels.steps),
-                     call->settings, call->job, procedure->model, &learned, error) ||
+        !learn_steps(procedure->recordings,
+                     (Knowledge){task_graph_size(labels.steps), labels.constraints}, call->settings,
+                     call->job, procedure->model, &learned, error) ||
         !procedure_adopt(procedure, &learned, &labels, previous, call->job, error))
         return false;
     json_object_update_new(procedure->settings, learn_settings_to_json(call->settings));

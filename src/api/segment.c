@@ -3,7 +3,7 @@
 #include "api/per_frame.h"
 #include "base/files.h"
 #include "formats/segment_files.h"
-#include "procedure/steps.h"
+#include "procedure/segmenting.h"
 #include "review/time_study.h"
 
 static const Setting segment_settings[] = {
@@ -62,7 +62,7 @@ static bool run(Call *call, GError **error) {
         return false;
     g_autoptr(GPtrArray) recordings = reader_performances(&reader, call, false, error);
     g_autoptr(Segments) segments =
-        recordings ? procedure_segment(reader.procedure, recordings, call->job, error) : NULL;
+        recordings ? procedure_segment(reader.procedure, recordings, NULL, call->job, error) : NULL;
     if (!segments)
         return false;
     json_t *described = segments_to_json(segments);

@@ -158,10 +158,12 @@ static bool fit_method(SegmentProblem problem, Tensors *model, Labelling *labell
     return done;
 }
 
-bool learn_steps(const GPtrArray *recordings, const Labelling *known, int named_states,
-                 const Settings *settings, Job *job, Tensors *model, Learned *learned,
-                 GError **error) {
-    int count = (int)recordings->len;
+bool learn_steps(const GPtrArray *recordings, Knowledge knowledge, const Settings *settings,
+                 Job *job, Tensors *model, Learned *learned, GError **error) {
+    int count = (int)recordings->len, named_states = knowledge.named;
+    g_autofree Labelling *known = knowledge.constraints ? g_new0(Labelling, count) : NULL;
+    for (int i = 0; known && i < count; i++)
+        known[i] = knowledge.constraints[i].given;
     g_autofree Matrix *features = alloc_new(Matrix, count, error);
     g_autofree const char **names = features ? alloc_new(const char *, count, error) : NULL;
     if (!names)

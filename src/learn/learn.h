@@ -1,6 +1,7 @@
 /* A method is an embedding and a segmenter. This runs one. */
 #pragma once
 
+#include "base/constraints.h"
 #include "learn/segmenter.h"
 
 /* Adds the tables of Setting of every method: "method", "steps", "seed", "opel.*"... */
@@ -27,10 +28,19 @@ typedef struct {
 void learned_clear(Learned *learned);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Learned, learned_clear)
 
-/* known is NULL or as in SegmentProblem, and uses the states below named_states. */
-bool learn_steps(const GPtrArray *recordings, const Labelling *known, int named_states,
-                 const Settings *settings, Job *job, Tensors *model, Learned *learned,
-                 GError **error);
+/* The user's word and any earlier result, in states. All zeros is learning without labels. */
+typedef struct {
+    int named;                      /* the states below this are the steps that the user names */
+    const Constraints *constraints; /* NULL, or one for each recording */
+    const GArray *outline;          /* NULL, or of int: states in their usual order */
+    /* NULL, or for each recording its earlier labelling, which has no rows for a new recording.
+     * Its states from `named` on are the earlier steps that the user has not named. */
+    const Labelling *earlier;
+} Knowledge;
+
+/* With an earlier labelling, `model` holds the earlier tensors, and no search is made. */
+bool learn_steps(const GPtrArray *recordings, Knowledge knowledge, const Settings *settings,
+                 Job *job, Tensors *model, Learned *learned, GError **error);
 
 /* A recording as the segmenter sees it: embedded, or a copy when the embedding is "none". */
 bool learn_embed(const Tensors *model, const Settings *settings, Matrix reduced, Matrix *embedded,

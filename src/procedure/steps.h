@@ -8,7 +8,3 @@
  * The labellings are left holding steps in place of states. */
 bool procedure_adopt(Procedure *procedure, Learned *learned, const UserLabels *labels,
                      const Procedure *previous, Job *job, GError **error);
-
-/* Cuts new recordings, with reduced features, into the procedure's steps. */
-Segments *procedure_segment(const Procedure *procedure, const GPtrArray *recordings, Job *job,
-                            GError **error);

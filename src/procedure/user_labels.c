@@ -159,14 +159,14 @@ static bool take_from_previous(UserLabels *labels, const Procedure *previous,
 }
 
 static bool flatten(UserLabels *labels, const GPtrArray *recordings, GError **error) {
-    labels->known = alloc_new(Labelling, recordings->len, error);
-    if (!labels->known)
+    labels->constraints = alloc_new(Constraints, recordings->len, error);
+    if (!labels->constraints)
         return false;
     labels->count = (int)recordings->len;
     bool complete = labels->expected > 0;
     for (SegmentRun run = {0}; segments_next_run(labels->rows, &run);) {
         int index = recordings_index(recordings, run.rows->recording), covered = 0;
-        Labelling *known = &labels->known[index];
+        Labelling *known = &labels->constraints[index].given;
         if (!labelling_from_segments(known, recordings_at(recordings, index), run, labels->steps,
                                      ROW_UNKNOWN, error))
             return false;
@@ -176,7 +176,7 @@ static bool flatten(UserLabels *labels, const GPtrArray *recordings, GError **er
     }
     bool all_labelled = true;
     for (int i = 0; i < labels->count; i++)
-        all_labelled &= labels->known[i].rows > 0;
+        all_labelled &= constraints_any(&labels->constraints[i]);
     if (complete || all_labelled)
         labels->expected = MAX(labels->expected, task_graph_size(labels->steps));
     return true;
@@ -200,8 +200,8 @@ bool user_labels_gather(UserLabels *labels, const char *path, const Procedure *p
 
 void user_labels_clear(UserLabels *labels) {
     for (int i = 0; i < labels->count; i++)
-        labelling_clear(&labels->known[i]);
-    g_free(labels->known);
+        constraints_clear(&labels->constraints[i]);
+    g_free(labels->constraints);
     segments_free(labels->rows);
     task_graph_free(labels->steps);
 }

@@ -1,6 +1,7 @@
 /* What the user has said about the recordings that are about to be learned from. */
 #pragma once
 
+#include "base/constraints.h"
 #include "base/job.h"
 #include "procedure/procedure.h"
 
@@ -8,8 +9,8 @@ typedef struct {
     Segments *rows;   /* the user's word, sorted */
     TaskGraph *steps; /* the steps that those rows name */
     int count;
-    Labelling *known; /* for each recording; NULL when there are no rows */
-    int expected;     /* how many steps the labels imply, or 0 when there may be others */
+    Constraints *constraints; /* for each recording; NULL when there are no rows */
+    int expected;             /* how many steps the labels imply, or 0 when there may be others */
 } UserLabels;
 
 /* Takes the user's word from a labels file and from the procedure that is being replaced; either
