@@ -15,8 +15,9 @@ typedef struct {
  * row reaches to end. Times are the file's own, so a stretch of a video does not start at 0. */
 typedef struct {
     char *name;
-    char *path; /* a video, a picture, a folder of pictures, or a table */
-    char *task; /* from a list, or NULL */
+    char *path;      /* a video, a picture, a folder of pictures, or a table */
+    char *task;      /* from a list, or NULL */
+    json_t *columns; /* its list's other columns, such as "operator", as text; or NULL */
     RecordingKind kind;
     double start, end;  /* end is INFINITY until the recording has been sampled */
     double rate;        /* rows a second */

@@ -38,6 +38,7 @@ static bool read_row(const char *list, const CsvFile *csv, int row, GArray *foun
     recording->end = end;
     if (*csv_text(csv, row, TASK))
         recording->task = g_strdup(csv_text(csv, row, TASK));
+    recording->columns = csv_other_cells_new(csv, row);
     found_add(found, recording, 1);
     return true;
 }

@@ -21,6 +21,11 @@ typedef struct {
     int at[MOST_COLUMNS]; /* each column's place in a row, or -1 */
 } Header;
 
+typedef struct {
+    int row;
+    const char *heading, *text;
+} OtherCell;
+
 struct CsvFile {
     char *path;
     const CsvColumn *columns;
@@ -29,6 +34,8 @@ struct CsvFile {
     GStringChunk *texts;
     GPtrArray *cells;            /* rows x columns */
     GArray *lines;               /* of int */
+    GPtrArray *other_headings;   /* for each place in a row; NULL where a column was asked for */
+    GArray *others;              /* of OtherCell: the filled ones, by row */
     bool sure_point, sure_comma; /* some number has it as its decimal mark beyond doubt */
 };
 
@@ -39,6 +46,8 @@ void csv_file_free(CsvFile *csv) {
     g_string_chunk_free(csv->texts);
     g_ptr_array_unref(csv->cells);
     g_array_unref(csv->lines);
+    g_ptr_array_unref(csv->other_headings);
+    g_array_unref(csv->others);
     g_free(csv);
 }
 
@@ -51,6 +60,8 @@ static CsvFile *csv_file_new(const char *path, const CsvColumn *columns) {
     csv->texts = g_string_chunk_new(4096);
     csv->cells = g_ptr_array_new();
     csv->lines = g_array_new(false, false, sizeof(int));
+    csv->other_headings = g_ptr_array_new();
+    csv->others = g_array_new(false, false, sizeof(OtherCell));
     return csv;
 }
 
@@ -165,8 +176,29 @@ static bool is_remark(const CsvFile *csv, const CsvRow *row) {
     return true;
 }
 
+static void keep_other_headings(CsvFile *csv, const CsvRow *row) {
+    for (int i = 0; i < row->count; i++)
+        g_ptr_array_add(csv->other_headings,
+                        g_string_chunk_insert(csv->texts, csv_cell_text(row->cells[i])));
+    for (int column = 0; column < csv->column_count; column++)
+        if (csv->header.at[column] >= 0 && csv->header.at[column] < row->count)
+            csv->other_headings->pdata[csv->header.at[column]] = NULL;
+}
+
+static void keep_other_cells(CsvFile *csv, const CsvRow *row) {
+    for (int i = 0; i < MIN(row->count, (int)csv->other_headings->len); i++) {
+        OtherCell cell = {csv_rows(csv), csv->other_headings->pdata[i]};
+        if (!cell.heading || !*cell.heading || !*row->cells[i])
+            continue;
+        cell.text = g_string_chunk_insert(csv->texts, csv_cell_text(row->cells[i]));
+        g_array_append_val(csv->others, cell);
+    }
+}
+
 static bool keep_row(const CsvRow *row, void *data, GError **error) {
     CsvFile *csv = data;
+    if (row->line == csv->header.line)
+        keep_other_headings(csv, row);
     if (row->line <= csv->header.line || is_remark(csv, row))
         return true;
     if (csv_rows(csv) == LIMIT_SEGMENTS)
@@ -188,6 +220,7 @@ static bool keep_row(const CsvRow *row, void *data, GError **error) {
         note_decimal_mark(csv, cell);
         g_ptr_array_add(csv->cells, g_string_chunk_insert(csv->texts, cell));
     }
+    keep_other_cells(csv, row);
     g_array_append_val(csv->lines, row->line);
     return true;
 }
@@ -269,6 +302,31 @@ int csv_line(const CsvFile *csv, int row) {
 
 const char *csv_text(const CsvFile *csv, int row, int column) {
     return g_ptr_array_index(csv->cells, (size_t)row * csv->column_count + column);
+}
+
+const char *csv_other_heading(const CsvFile *csv, int index) {
+    for (guint i = 0; i < csv->other_headings->len; i++)
+        if (csv->other_headings->pdata[i] && index-- == 0)
+            return csv->other_headings->pdata[i];
+    return NULL;
+}
+
+json_t *csv_other_cells_new(const CsvFile *csv, int row) {
+    const OtherCell *others = (const OtherCell *)csv->others->data;
+    guint first = 0;
+    for (guint end = csv->others->len; first < end;) {
+        guint middle = first + (end - first) / 2;
+        if (others[middle].row < row)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    json_t *cells = NULL;
+    for (guint i = first; i < csv->others->len && others[i].row == row; i++) {
+        cells = cells ? cells : json_object();
+        json_object_set_new(cells, others[i].heading, json_text(others[i].text));
+    }
+    return cells;
 }
 
 static bool bad_cell(const CsvFile *csv, int row, int column, const char *fault, GError **error) {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 
 /* A table of them ends with a row of zeros. */
 typedef struct {
@@ -36,6 +37,10 @@ int csv_rows(const CsvFile *csv);
 int csv_line(const CsvFile *csv, int row); /* in the file, from 1 */
 /* column indexes the table that the file was read with. An empty or missing cell is "". */
 const char *csv_text(const CsvFile *csv, int row, int column);
+/* The headings of the columns that were not asked for, one by one; NULL past the last. */
+const char *csv_other_heading(const CsvFile *csv, int index);
+/* The row's filled cells in those columns, as text by heading; or NULL when there are none. */
+json_t *csv_other_cells_new(const CsvFile *csv, int row);
 /* Both take a decimal point or comma, and leave *value as it was when the cell is empty. */
 bool csv_number(const CsvFile *csv, int row, int column, double *value, GError **error);
 /* A time from 0 to LIMIT_SECONDS: 72.5, 1:12.5 or 0:01:12.5. */

@@ -2,6 +2,7 @@
 
 static bool cut(Recording *cycle, const Recording *whole, Span span, GError **error) {
     cycle->task = g_strdup(whole->task);
+    cycle->columns = json_incref(whole->columns);
     cycle->start = recording_time(whole, span.first);
     cycle->end = recording_time(whole, span.end);
     cycle->rate = whole->rate;

@@ -79,11 +79,27 @@ TEST(any_text_is_read_back_and_never_written_as_a_formula) {
         assert_string_equal(csv_text(csv, row, NAME), names[row]);
 }
 
+TEST(keeps_the_columns_that_were_not_asked_for) {
+    const char *text = "Shift,name,start,operator\nearly,a,1,Ana\n,b,2\n,c,3,'=Bo\n";
+    g_autoptr(CsvFile) csv = NULL;
+    assert_ok(csv = csv_file_read(scratch_file("a.csv", text), columns, &error));
+    assert_string_equal(csv_other_heading(csv, 0), "Shift");
+    assert_string_equal(csv_other_heading(csv, 1), "operator");
+    assert_null(csv_other_heading(csv, 2));
+    g_autoptr(json_t) first = csv_other_cells_new(csv, 0), last = csv_other_cells_new(csv, 2);
+    assert_string_equal(json_get_text(first, "Shift"), "early");
+    assert_string_equal(json_get_text(first, "operator"), "Ana");
+    assert_null(csv_other_cells_new(csv, 1));
+    assert_int_equal(json_object_size(last), 1);
+    assert_string_equal(json_get_text(last, "operator"), "=Bo");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_save_them),
         cmocka_unit_test(names_the_line_and_the_cause),
         cmocka_unit_test(any_text_is_read_back_and_never_written_as_a_formula),
+        cmocka_unit_test(keeps_the_columns_that_were_not_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
