@@ -3,8 +3,68 @@
 #include "base/limits.h"
 #include "base/segments.h"
 
-static void step_clear(void *step) {
-    g_free(((Step *)step)->name);
+const char *const STEP_VALUE_NAMES[] = {NULL, "value-added", "necessary", "waste"};
+
+void step_notes_fill(StepNotes *notes, const StepNotes *other) {
+    if (!notes->description)
+        notes->description = g_strdup(other->description);
+    if (notes->value == VALUE_UNSAID)
+        notes->value = other->value;
+    if (!notes->picture) {
+        notes->picture = g_strdup(other->picture);
+        notes->picture_time = other->picture_time;
+    }
+}
+
+static bool is_said(const json_t *member) {
+    return member && !json_is_null(member);
+}
+
+bool step_notes_update(StepNotes *notes, const json_t *object, GError **error) {
+    const json_t *description = json_object_get(object, "description"),
+                 *value = json_object_get(object, "value"),
+                 *picture = json_object_get(object, "picture");
+    StepValue kind = VALUE_COUNT - 1;
+    while (kind != VALUE_UNSAID && g_strcmp0(json_string_value(value), STEP_VALUE_NAMES[kind]) != 0)
+        kind--;
+    if (is_said(description) && !json_is_string(description))
+        return fail(error, ERROR_INPUT, "a step's \"description\" is text; put it in quotes");
+    if (is_said(value) && kind == VALUE_UNSAID)
+        return fail(
+            error, ERROR_INPUT,
+            "a step's \"value\" is \"value-added\", \"necessary\" or \"waste\"; choose one");
+    if (is_said(picture) &&
+        !(json_get_text(picture, "recording") && json_get_number(picture, "time") >= 0))
+        return fail(error, ERROR_INPUT,
+                    "a step's \"picture\" is like {\"recording\": \"take-1\", \"time\": 12.5}; "
+                    "write it that way");
+    if (description) {
+        g_free(notes->description);
+        notes->description =
+            json_string_length(description) ? g_strdup(json_string_value(description)) : NULL;
+    }
+    notes->value = value ? kind : notes->value;
+    if (picture) {
+        g_free(notes->picture);
+        notes->picture = g_strdup(json_get_text(picture, "recording"));
+        notes->picture_time = notes->picture ? json_get_number(picture, "time") : 0;
+    }
+    return true;
+}
+
+static json_t *step_notes_to_json(const StepNotes *notes) {
+    json_t *picture = notes->picture ? json_pack("{ss sf}", "recording", notes->picture, "time",
+                                                 notes->picture_time)
+                                     : NULL;
+    return json_pack("{ss* ss* so*}", "description", notes->description, "value",
+                     STEP_VALUE_NAMES[notes->value], "picture", picture);
+}
+
+static void step_clear(void *data) {
+    Step *step = data;
+    g_free(step->name);
+    g_free(step->notes.description);
+    g_free(step->notes.picture);
 }
 
 TaskGraph *task_graph_new(void) {
@@ -87,6 +147,7 @@ json_t *task_graph_to_json(const TaskGraph *graph) {
         json_array_append_new(steps,
                               json_pack("{si ss sb sb}", "id", step->id, "name", step->name,
                                         "optional", step->optional, "repeats", step->repeats));
+        json_object_update_new(json_array_get(steps, i), step_notes_to_json(&step->notes));
     }
     for (guint i = 0; i < graph->edges->len; i++) {
         Edge edge = g_array_index(graph->edges, Edge, i);
@@ -118,7 +179,7 @@ static bool read_step(TaskGraph *graph, json_t *object, GError **error) {
     step->id = (int)id;
     step->optional = optional;
     step->repeats = repeats;
-    return true;
+    return step_notes_update(&step->notes, object, error);
 }
 
 /* A step that the user added has the id 0 so far, since a later one may hold any other. */

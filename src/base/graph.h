@@ -4,11 +4,30 @@
 #include "base/error.h"
 #include "base/json.h"
 
+/* What a step's time is worth in a time study. */
+typedef enum { VALUE_UNSAID, VALUE_ADDED, VALUE_NECESSARY, VALUE_WASTE, VALUE_COUNT } StepValue;
+/* "value-added", "necessary" and "waste"; NULL for the first. */
+extern const char *const STEP_VALUE_NAMES[VALUE_COUNT];
+
+/* What the user wrote of a step for its guide and time study. All zeros is nothing. */
+typedef struct {
+    char *description;
+    StepValue value;
+    char *picture; /* the recording whose frame at picture_time shows the step */
+    double picture_time;
+} StepNotes;
+
+/* Fills in what `notes` does not say yet from `other`. */
+void step_notes_fill(StepNotes *notes, const StepNotes *other);
+/* Sets those of "description", "value" and "picture" that the object has; null withdraws one. */
+bool step_notes_update(StepNotes *notes, const json_t *object, GError **error);
+
 typedef struct {
     int id; /* stays the same when the step is renamed */
     char *name;
     bool optional;
     bool repeats;
+    StepNotes notes;
 } Step;
 
 /* A direct prerequisite, as indexes into the steps. */
@@ -44,7 +63,9 @@ int task_graph_need(const TaskGraph *graph, const char *name, GError **error);
 /* size x size: [a * size + b] says that a must come before b, directly or through other steps. */
 bool *task_graph_closure_new(const TaskGraph *graph, GError **error);
 
-/* {"steps": [{"id", "name", "optional", "repeats"}], "edges": [[before, after]]}, edges by name. */
+/* {"steps": [{"id", "name", "optional", "repeats"}], "edges": [[before, after]]}, edges by name.
+ * A step also has the notes that there are: "description", "value", "picture": {"recording",
+ * "time"}. */
 json_t *task_graph_to_json(const TaskGraph *graph);
 /* Reads that form as a user may have edited it. Messages start with source. */
 TaskGraph *task_graph_from_json(const json_t *object, const char *source, GError **error);

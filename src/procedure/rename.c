@@ -64,6 +64,7 @@ static bool merge(Procedure *procedure, int gone, int kept, const char *name, GE
     if (kept >= 0) {
         task_graph_step(graph, kept)->optional &= task_graph_step(graph, gone)->optional;
         task_graph_step(graph, kept)->repeats |= task_graph_step(graph, gone)->repeats;
+        step_notes_fill(&task_graph_step(graph, kept)->notes, &task_graph_step(graph, gone)->notes);
     }
     g_array_remove_index(graph->steps, gone);
     for (guint state = 0; state < procedure->step_of_state->len; state++) {

@@ -50,6 +50,8 @@ static void name_steps(Procedure *procedure, const Learned *learned, const TaskG
                                              : made_up_name_new(graph, named);
         *step = task_graph_add_step(graph, name);
         task_graph_step(graph, *step)->id = earlier ? earlier->id : next_id++;
+        if (earlier)
+            step_notes_fill(&task_graph_step(graph, *step)->notes, &earlier->notes);
     }
 }
 
