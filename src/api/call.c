@@ -2,6 +2,7 @@
 
 #include "api/context.h"
 #include "base/limits.h"
+#include "formats/text_options.h"
 
 #include <locale.h>
 #include <omp.h>
@@ -69,7 +70,8 @@ static bool check_settings(const Command *command, Settings *settings, GError **
     for (guint i = 0; i < tables->len; i++)
         if (!settings_declare(settings, tables->pdata[i], error))
             return false;
-    return settings_check_names(settings, error);
+    return settings_check_names(settings, error) &&
+           text_options_check(text_options_from(settings), error);
 }
 
 static bool take_result(Call *call, StwResult **result, GError **error) {

@@ -3,6 +3,7 @@
 const Setting segment_source_settings[] = {
     {"rate", SETTING_REAL, NULL, "HZ", "Frames a second, for formats that count frames", 1e-6, 1e6},
     {"tier", SETTING_TEXT, NULL, "NAME", "The ELAN tier that holds the steps"},
+    TEXT_SETTINGS,
     {0},
 };
 
@@ -15,7 +16,8 @@ bool segment_source_open(SegmentSource *source, const Call *call, const char *pa
         SegmentFileOptions options = {.format = format,
                                       .rate = settings_real(call->settings, "rate"),
                                       .job = call->job,
-                                      .tier = settings_text(call->settings, "tier")};
+                                      .tier = settings_text(call->settings, "tier"),
+                                      .text = text_options_from(call->settings)};
         source->segments = segments_read(path, options, error);
     }
     return source->segments != NULL;

@@ -3,10 +3,14 @@
 #include "base/limits.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/* Room for a few rows of the widest table. */
+enum { PEEKED_BYTES = 4 << 20 };
 
 static bool readable_size(const char *path, size_t limit, size_t *size, GError **error) {
     struct stat status;
@@ -28,31 +32,68 @@ char *file_read(const char *path, size_t limit, size_t *size, GError **error) {
     return g_file_get_contents(path, &bytes, size, error) ? bytes : NULL;
 }
 
-char *file_read_text(const char *path, GError **error) {
+/* Takes the bytes. A byte-order mark outranks the encoding that was named. */
+static char *to_utf8(char *bytes, size_t *size, const char *encoding, bool whole) {
+    if (g_str_has_prefix(bytes, "\xef\xbb\xbf")) {
+        *size -= 3;
+        return memmove(bytes, bytes + 3, *size + 1);
+    }
+    if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff"))
+        encoding = "UTF-16";
+    if (!encoding)
+        return bytes;
+    g_autofree char *foreign = bytes;
+    size_t taken = 0;
+    return g_convert(foreign, (gssize)*size, "UTF-8", encoding, whole ? NULL : &taken, size, NULL);
+}
+
+char *file_read_text_as(const char *path, const char *encoding, GError **error) {
     size_t size = 0;
     g_autofree char *text = file_read(path, LIMIT_TEXT, &size, error);
     if (!text)
         return NULL;
-    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff")) {
-        g_autofree char *wide = g_steal_pointer(&text);
-        text = g_convert(wide, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
-    }
+    text = to_utf8(text, &size, encoding, true);
     const char *bad = text;
-    if (text && g_utf8_validate_len(text, size, &bad)) {
-        if (g_str_has_prefix(text, "\xef\xbb\xbf"))
-            memmove(text, text + 3, size - 2);
+    if (text && g_utf8_validate_len(text, size, &bad))
         return g_steal_pointer(&text);
-    }
     int line = 1;
     for (const char *at = text; at != bad; at++)
         line += *at == '\n';
     g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
-                "%s:%d: this is not UTF-8 text; save the file as UTF-8", path, line);
+                "%s:%d: this is not %s text; save the file as UTF-8, or name its encoding, such as "
+                "--encoding windows-1252",
+                path, line, encoding ? encoding : "UTF-8");
     return NULL;
 }
 
+char *file_read_text(const char *path, GError **error) {
+    return file_read_text_as(path, NULL, error);
+}
+
+char *file_peek_text(const char *path, const char *encoding) {
+    size_t size = 0;
+    FILE *file = readable_size(path, SIZE_MAX, &size, NULL) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return g_strdup("");
+    size = MIN(size, PEEKED_BYTES);
+    g_autofree char *text = g_malloc0(size + 1);
+    size = fread(text, 1, size, file);
+    fclose(file);
+    text = to_utf8(text, &size, encoding, false);
+    /* Zeros are left out, so that UTF-16 without a mark is recognised, and then named. */
+    size_t kept = 0;
+    for (size_t i = 0; text && i < size; i++)
+        if (text[i])
+            text[kept++] = text[i];
+    return g_utf8_make_valid(text ? text : "", (gssize)kept);
+}
+
 json_t *file_read_json(const char *path, GError **error) {
-    g_autofree char *text = file_read_text(path, error);
+    return file_read_json_as(path, NULL, error);
+}
+
+json_t *file_read_json_as(const char *path, const char *encoding, GError **error) {
+    g_autofree char *text = file_read_text_as(path, encoding, error);
     if (!text)
         return NULL;
     json_error_t fault;

@@ -10,6 +10,12 @@ char *file_read(const char *path, size_t limit, size_t *size, GError **error);
 /* A file as valid UTF-8 without its byte-order mark. UTF-16 with a mark is converted. */
 char *file_read_text(const char *path, GError **error);
 json_t *file_read_json(const char *path, GError **error);
+/* The same from an encoding that iconv knows, or from UTF-8 when that is NULL. */
+char *file_read_text_as(const char *path, const char *encoding, GError **error);
+json_t *file_read_json_as(const char *path, const char *encoding, GError **error);
+/* A file's beginning, to tell what kind it is. It never fails: bad bytes are replaced, so that
+ * the file's own reader gets to say what is wrong. */
+char *file_peek_text(const char *path, const char *encoding);
 
 /* Writes aside, flushes to disk, then renames. Missing folders are made. */
 bool file_write(const char *path, const void *data, size_t size, GError **error);

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "formats/numbers.h"
+#include "formats/text_options.h"
 #include "math/quantile.h"
 
 #include <stdlib.h>
@@ -23,6 +24,7 @@ const Setting input_settings[] = {
      RECIPE_LEAST_RATE, RECIPE_MOST_RATE},
     {"time-axis", SETTING_TEXT, NULL, "rows|columns",
      "Along what time runs in feature tables (MS-TCN: columns); by their shapes if not given"},
+    TEXT_SETTINGS,
     {"camera", SETTING_TEXT, NULL, "NAME", "The view to use of a LeRobot data set"},
     {"backbone", SETTING_PATH, NULL, "NAME|DIR",
      "What makes features of frames: " DEFAULT_BACKBONE

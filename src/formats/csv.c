@@ -2,24 +2,13 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "formats/csv_scan.h"
+#include "formats/csv_header.h"
 #include "formats/numbers.h"
 
 #include <string.h>
 
-#define DELIMITERS ",;\t|"
 #define NUMBER_PARTS "0123456789.:\" "
 #define FORMULA_STARTS "=+-@\t\r"
-enum { MOST_COLUMNS = 16, MOST_TITLE_LINES = 100 };
-
-typedef struct {
-    int line; /* 0 when the file has none */
-    char delimiter;
-    int width;            /* cells in it */
-    int found;            /* columns that it names */
-    int twice;            /* a column that it names twice, or -1 */
-    int at[MOST_COLUMNS]; /* each column's place in a row, or -1 */
-} Header;
 
 typedef struct {
     int row;
@@ -28,9 +17,8 @@ typedef struct {
 
 struct CsvFile {
     char *path;
-    const CsvColumn *columns;
-    int column_count;
-    Header header;
+    CsvHeader header;
+    const char *headings[CSV_MOST_COLUMNS];
     GStringChunk *texts;
     GPtrArray *cells;            /* rows x columns */
     GArray *lines;               /* of int */
@@ -43,6 +31,7 @@ void csv_file_free(CsvFile *csv) {
     if (!csv)
         return;
     g_free(csv->path);
+    csv_header_clear(&csv->header);
     g_string_chunk_free(csv->texts);
     g_ptr_array_unref(csv->cells);
     g_array_unref(csv->lines);
@@ -54,9 +43,7 @@ void csv_file_free(CsvFile *csv) {
 static CsvFile *csv_file_new(const char *path, const CsvColumn *columns) {
     CsvFile *csv = g_new0(CsvFile, 1);
     csv->path = g_strdup(path);
-    csv->columns = columns;
-    while (csv->column_count < MOST_COLUMNS && columns[csv->column_count].names)
-        csv->column_count++;
+    csv_header_start(&csv->header, columns);
     csv->texts = g_string_chunk_new(4096);
     csv->cells = g_ptr_array_new();
     csv->lines = g_array_new(false, false, sizeof(int));
@@ -65,86 +52,7 @@ static CsvFile *csv_file_new(const char *path, const CsvColumn *columns) {
     return csv;
 }
 
-/* The arguments of "%.*s" that print a column's first name. */
-#define COLUMN_NAME(csv, column)                                                                   \
-    (int)strcspn((csv)->columns[column].names, "|"), (csv)->columns[column].names
-
-/* Which of the names a heading spells, from 0, or -1. "Start_Time (s)" spells "start time". */
-static int spelling_of(const char *heading, const char *names) {
-    g_autofree char *plain = g_ascii_strdown(heading + strspn(heading, "# "), -1);
-    char *unit = strpbrk(plain, "([");
-    static const char *const seconds[] = {"s", "sec", "secs", "seconds", "mm:ss", "hh:mm:ss", NULL};
-    if (unit) {
-        *unit++ = '\0';
-        if (!g_strv_contains(seconds, g_strstrip(g_strdelimit(unit, ")]", ' '))))
-            return -1;
-    }
-    g_strstrip(g_strdelimit(plain, "_-", ' '));
-    for (int spelling = 0; *names; spelling++) {
-        size_t length = strcspn(names, "|");
-        if (length == strlen(plain) && strncmp(names, plain, length) == 0)
-            return spelling;
-        names += length + (names[length] == '|');
-    }
-    return -1;
-}
-
-static Header header_from(const CsvFile *csv, const CsvRow *row, char delimiter) {
-    Header header = {row->line, delimiter, row->count, .twice = -1};
-    for (int column = 0; column < csv->column_count; column++) {
-        int best = G_MAXINT, times = 0;
-        header.at[column] = -1;
-        for (int i = 0; i < row->count; i++) {
-            int spelling = spelling_of(row->cells[i], csv->columns[column].names);
-            times += spelling == best;
-            if (spelling >= 0 && spelling < best) {
-                best = spelling;
-                times = 1;
-                header.at[column] = i;
-            }
-        }
-        header.found += times > 0;
-        header.twice = times > 1 ? column : header.twice;
-    }
-    return header;
-}
-
-/* A required column that the header lacks, or -1. */
-static int missing_column(const CsvFile *csv, const Header *header) {
-    for (int column = 0; column < csv->column_count; column++)
-        if (!csv->columns[column].optional && (header->found == 0 || header->at[column] < 0))
-            return column;
-    return -1;
-}
-
-typedef struct {
-    CsvFile *csv;
-    char delimiter;
-} Search;
-
-/* Keeps the row that is most like a header, and stops at one that is complete. */
-static bool consider_header(const CsvRow *row, void *data, GError **error G_GNUC_UNUSED) {
-    Search *search = data;
-    Header header = header_from(search->csv, row, search->delimiter);
-    bool complete = missing_column(search->csv, &header) < 0;
-    if (complete || header.found > search->csv->header.found)
-        search->csv->header = header;
-    return !complete && row->line < MOST_TITLE_LINES;
-}
-
-static bool find_header(CsvFile *csv, const char *text, GError **error) {
-    for (const char *at = DELIMITERS; *at && missing_column(csv, &csv->header) >= 0; at++)
-        csv_scan(text, csv->path, *at, consider_header, &(Search){csv, *at}, NULL);
-    int missing = missing_column(csv, &csv->header);
-    if (missing < 0)
-        return true;
-    g_autoptr(GString) wanted = g_string_new(NULL);
-    for (int column = 0; column < csv->column_count; column++)
-        if (!csv->columns[column].optional)
-            g_string_append_printf(wanted, ",%.*s", COLUMN_NAME(csv, column));
-    return fail(error, ERROR_INPUT, "%s:%d: there is no column '%.*s'; start with the header %s",
-                csv->path, MAX(csv->header.line, 1), COLUMN_NAME(csv, missing), wanted->str + 1);
-}
+#define COLUMN_NAME(csv, column) CSV_ROLE((csv)->header.columns[column])
 
 static bool looks_like_formula(const char *text) {
     text += strspn(text, "'");
@@ -165,24 +73,19 @@ static void note_decimal_mark(CsvFile *csv, const char *cell) {
 
 /* A comment, or the header again, as where files were joined. */
 static bool is_remark(const CsvFile *csv, const CsvRow *row) {
-    if (row->cells[0][0] == '#' && row->count == 1)
-        return true;
-    for (int column = 0; column < csv->column_count; column++) {
-        int at = csv->header.at[column];
-        if (at >= row->count ||
-            (at >= 0 && spelling_of(row->cells[at], csv->columns[column].names) < 0))
-            return false;
-    }
-    return true;
+    return (row->cells[0][0] == '#' && row->count == 1) || csv_header_repeats(&csv->header, row);
 }
 
 static void keep_other_headings(CsvFile *csv, const CsvRow *row) {
     for (int i = 0; i < row->count; i++)
         g_ptr_array_add(csv->other_headings,
                         g_string_chunk_insert(csv->texts, csv_cell_text(row->cells[i])));
-    for (int column = 0; column < csv->column_count; column++)
-        if (csv->header.at[column] >= 0 && csv->header.at[column] < row->count)
-            csv->other_headings->pdata[csv->header.at[column]] = NULL;
+    for (int column = 0; column < csv->header.count; column++)
+        if (csv->header.at[column] >= 0 && csv->header.at[column] < row->count) {
+            int at = csv->header.at[column];
+            csv->headings[column] = g_string_chunk_insert(csv->texts, row->cells[at]);
+            csv->other_headings->pdata[at] = NULL;
+        }
 }
 
 static void keep_other_cells(CsvFile *csv, const CsvRow *row) {
@@ -197,7 +100,7 @@ static void keep_other_cells(CsvFile *csv, const CsvRow *row) {
 
 static bool keep_row(const CsvRow *row, void *data, GError **error) {
     CsvFile *csv = data;
-    if (row->line == csv->header.line)
+    if (row->line == csv->header.line && !csv->header.by_number)
         keep_other_headings(csv, row);
     if (row->line <= csv->header.line || is_remark(csv, row))
         return true;
@@ -209,10 +112,10 @@ static bool keep_row(const CsvRow *row, void *data, GError **error) {
                     "%s:%d: this row has %d cells, but there are %d columns; put quotes around a "
                     "cell that holds '%c'",
                     csv->path, row->line, row->count, csv->header.width, csv->header.delimiter);
-    for (int column = 0; column < csv->column_count; column++) {
+    for (int column = 0; column < csv->header.count; column++) {
         int at = csv->header.at[column];
         const char *cell = at >= 0 && at < row->count ? row->cells[at] : "";
-        if (!*cell && !csv->columns[column].optional)
+        if (!*cell && !csv->header.columns[column].optional)
             return fail(error, ERROR_INPUT,
                         "%s:%d: this row has no '%.*s'; fill it in, or remove the row", csv->path,
                         row->line, COLUMN_NAME(csv, column));
@@ -225,19 +128,18 @@ static bool keep_row(const CsvRow *row, void *data, GError **error) {
     return true;
 }
 
-CsvFile *csv_file_read(const char *path, const CsvColumn *columns, GError **error) {
+CsvFile *csv_file_read_as(const char *path, const CsvColumn *columns, TextOptions options,
+                          GError **error) {
     g_autoptr(CsvFile) csv = csv_file_new(path, columns);
-    g_autofree char *text = file_read_text(path, error);
-    if (!text || !find_header(csv, text, error))
-        return NULL;
-    if (csv->header.twice >= 0) {
-        g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
-                    "%s:%d: two columns are named '%.*s'; remove or rename one", path,
-                    csv->header.line, COLUMN_NAME(csv, csv->header.twice));
-        return NULL;
-    }
-    bool read = csv_scan(text, path, csv->header.delimiter, keep_row, csv, error);
+    g_autofree char *text = file_read_text_as(path, options.encoding, error);
+    bool read = text && csv_header_find(&csv->header, text, path, options.columns, error) &&
+                csv_header_check(&csv->header, path, error) &&
+                csv_scan(text, path, csv->header.delimiter, keep_row, csv, error);
     return read ? g_steal_pointer(&csv) : NULL;
+}
+
+CsvFile *csv_file_read(const char *path, const CsvColumn *columns, GError **error) {
+    return csv_file_read_as(path, columns, (TextOptions){0}, error);
 }
 
 /* From the first line that starts with a number, where a comma may be its decimal mark. */
@@ -261,11 +163,10 @@ static bool keep_first_cells(const CsvRow *row, void *data, GError **error G_GNU
     return is_title(row);
 }
 
-GPtrArray *csv_first_bare_row_new(const char *path) {
+GPtrArray *csv_first_bare_row_new(const char *path, const char *encoding) {
     GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text = file_read_text(path, NULL);
-    if (text)
-        csv_scan(text, path, bare_delimiter(text), keep_first_cells, cells, NULL);
+    g_autofree char *text = file_peek_text(path, encoding);
+    csv_scan(text, path, bare_delimiter(text), keep_first_cells, cells, NULL);
     return cells;
 }
 
@@ -273,23 +174,48 @@ static bool keep_bare_row(const CsvRow *row, void *data, GError **error) {
     return (csv_rows(data) == 0 && is_title(row)) || keep_row(row, data, error);
 }
 
-CsvFile *csv_file_read_bare(const char *path, const CsvColumn *columns, GError **error) {
+CsvFile *csv_file_read_bare(const char *path, const CsvColumn *columns, const char *encoding,
+                            GError **error) {
     g_autoptr(CsvFile) csv = csv_file_new(path, columns);
-    g_autofree char *text = file_read_text(path, error);
+    g_autofree char *text = file_read_text_as(path, encoding, error);
     if (!text)
         return NULL;
     csv->header.delimiter = bare_delimiter(text);
-    csv->header.width = csv->column_count;
-    for (int column = 0; column < csv->column_count; column++)
+    csv->header.width = csv->header.count;
+    for (int column = 0; column < csv->header.count; column++)
         csv->header.at[column] = column;
     bool read = csv_scan(text, path, csv->header.delimiter, keep_bare_row, csv, error);
     return read ? g_steal_pointer(&csv) : NULL;
 }
 
-bool csv_file_has_columns(const char *path, const CsvColumn *columns) {
+bool csv_file_has_columns_as(const char *path, const CsvColumn *columns, TextOptions options) {
     g_autoptr(CsvFile) csv = csv_file_new(path, columns);
-    g_autofree char *text = file_read_text(path, NULL);
-    return text && find_header(csv, text, NULL);
+    g_autofree char *text = file_peek_text(path, options.encoding);
+    return csv_header_find(&csv->header, text, path, options.columns, NULL);
+}
+
+bool csv_file_has_columns(const char *path, const CsvColumn *columns) {
+    return csv_file_has_columns_as(path, columns, (TextOptions){0});
+}
+
+const char *csv_heading(const CsvFile *csv, int column) {
+    const char *heading = csv->headings[column];
+    return heading || csv->header.at[column] < 0 ? heading : "";
+}
+
+TimeUnit csv_unit(const CsvFile *csv, int column) {
+    return csv->header.units[column];
+}
+
+char *csv_roles_new(const CsvFile *csv) {
+    g_autoptr(GString) roles = g_string_new(NULL);
+    for (int column = 0; column < csv->header.count; column++) {
+        const char *heading = csv->headings[column];
+        g_autofree char *role = g_strdup_printf("%.*s", COLUMN_NAME(csv, column));
+        if (heading && g_ascii_strcasecmp(heading, role) != 0)
+            g_string_append_printf(roles, "%s'%s' as %s", roles->len ? ", " : "", heading, role);
+    }
+    return roles->len ? g_strdup(roles->str) : NULL;
 }
 
 int csv_rows(const CsvFile *csv) {
@@ -301,7 +227,7 @@ int csv_line(const CsvFile *csv, int row) {
 }
 
 const char *csv_text(const CsvFile *csv, int row, int column) {
-    return g_ptr_array_index(csv->cells, (size_t)row * csv->column_count + column);
+    return g_ptr_array_index(csv->cells, (size_t)row * csv->header.count + column);
 }
 
 const char *csv_other_heading(const CsvFile *csv, int index) {
@@ -355,17 +281,36 @@ bool csv_number(const CsvFile *csv, int row, int column, double *value, GError *
     return check_decimal_mark(csv, row, column, error);
 }
 
-bool csv_seconds(const CsvFile *csv, int row, int column, double *value, GError **error) {
+bool csv_seconds_at(const CsvFile *csv, int row, int column, double rate, double *value,
+                    GError **error) {
     const char *cell = csv_text(csv, row, column);
-    if (*cell && !(seconds_parse(cell, value) && *value >= 0 && *value <= LIMIT_SECONDS))
+    if (!*cell)
+        return true;
+    TimeUnit unit = csv_unit(csv, column);
+    if (rate <= 0 && time_counts_frames(cell, unit))
+        return bad_cell(csv, row, column,
+                        "counts frames; say how many make a second with --rate, if need be through "
+                        "`stepwise convert`",
+                        error);
+    if (!(time_parse(cell, unit, rate, value) && *value >= 0 && *value <= LIMIT_SECONDS))
         return bad_cell(csv, row, column,
                         "is not a time in a recording; write seconds (72.5) or mm:ss (01:12.5)",
+                        error);
+    /* Frames and milliseconds come whole, so there 1,234 is never taken for a fraction. */
+    bool doubtful = false;
+    if (number_decimal_mark(cell, &doubtful) == ',' && doubtful && time_unit_is_fine(unit))
+        return bad_cell(csv, row, column, "may have a thousands separator; write it without",
                         error);
     return check_decimal_mark(csv, row, column, error);
 }
 
+bool csv_seconds(const CsvFile *csv, int row, int column, double *value, GError **error) {
+    return csv_seconds_at(csv, row, column, 0, value, error);
+}
+
 void csv_append_text(GString *out, const char *text) {
-    bool quoted = strpbrk(text, DELIMITERS "\"\r\n") || *text == ' ' || g_str_has_suffix(text, " ");
+    bool quoted =
+        strpbrk(text, CSV_DELIMITERS "\"\r\n") || *text == ' ' || g_str_has_suffix(text, " ");
     g_string_append(out, quoted ? "\"" : "");
     g_string_append(out, looks_like_formula(text) ? "'" : "");
     for (const char *at = text; *at; at++) {

@@ -9,6 +9,7 @@ typedef struct {
     CsvVisit visit;
     void *data;
     GError **error;
+    bool padded, with_empty;
     GStringChunk *texts;
     GPtrArray *cells;
     int filled;   /* cells up to the last that is not empty */
@@ -19,7 +20,7 @@ typedef struct {
 static void end_cell(void *text, size_t length, void *data) {
     Scan *scan = data;
     /* Any reader refuses a row this wide, so the rest of it need not be kept. */
-    if (scan->cells->len > LIMIT_ROWS)
+    if (scan->cells->len > LIMIT_ROWS || (scan->padded && length == 0))
         return;
     g_ptr_array_add(scan->cells,
                     g_string_chunk_insert_len(scan->texts, length ? text : "", (gssize)length));
@@ -29,8 +30,8 @@ static void end_cell(void *text, size_t length, void *data) {
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data) {
     Scan *scan = data;
-    CsvRow row = {(char **)scan->cells->pdata, scan->filled, scan->row_line};
-    if (row.count > 0 && !scan->stopped)
+    CsvRow row = {(char **)scan->cells->pdata, scan->filled, scan->row_line, (int)scan->cells->len};
+    if ((scan->with_empty ? row.width : row.count) > 0 && !scan->stopped)
         scan->stopped = !scan->visit(&row, scan->data, scan->error);
     g_ptr_array_set_size(scan->cells, 0);
     g_string_chunk_clear(scan->texts);
@@ -59,11 +60,12 @@ static bool parse_lines(struct csv_parser *parser, const char *text, Scan *scan)
     return csv_fini(parser, end_cell, end_row, scan) == 0;
 }
 
-bool csv_scan(const char *text, const char *path, char delimiter, CsvVisit visit, void *data,
-              GError **error) {
+static bool scan_text(const char *text, const char *path, char delimiter, Scan scan) {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    Scan scan = {visit, data, error, texts, cells};
+    scan.texts = texts;
+    scan.cells = cells;
+    scan.padded = delimiter == ' ';
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, delimiter);
@@ -73,8 +75,18 @@ bool csv_scan(const char *text, const char *path, char delimiter, CsvVisit visit
     csv_free(&parser);
     if (scan.stopped)
         return false;
-    return parsed || fail(error, ERROR_INPUT,
+    return parsed || fail(scan.error, ERROR_INPUT,
                           "%s:%d: a quote is not closed; put the whole cell in quotes, and double "
                           "the quotes inside it",
                           path, scan.row_line);
+}
+
+bool csv_scan(const char *text, const char *path, char delimiter, CsvVisit visit, void *data,
+              GError **error) {
+    return scan_text(text, path, delimiter, (Scan){visit, data, error});
+}
+
+bool csv_scan_all(const char *text, const char *path, char delimiter, CsvVisit visit, void *data,
+                  GError **error) {
+    return scan_text(text, path, delimiter, (Scan){visit, data, error, .with_empty = true});
 }

@@ -4,6 +4,7 @@
 #include "base/job.h"
 #include "base/recording.h"
 #include "base/settings.h"
+#include "formats/text_options.h"
 
 /* The choices of a "format" setting. */
 #define SEGMENT_FORMATS "csv|json|vtt|elan|label-studio|mstcn|egoprocel|crosstask"
@@ -17,10 +18,13 @@ typedef struct {
     Job *job;         /* for warnings, or NULL */
     const char *tier; /* of an ELAN file; NULL for "steps", or the only one in use */
     bool subset;      /* rows of other recordings are passed over, as long as some are left */
+    TextOptions text;
 } SegmentFileOptions;
 
 /* The rows of a file or a folder as given, overlaps and all, sorted. */
 Segments *segments_read(const char *path, SegmentFileOptions options, GError **error);
+/* Whether a table has the columns of segments, under any headings that segments_read takes. */
+bool segment_table_recognise(const char *path, TextOptions options);
 /* The segments are sorted. A format with a file for each recording fills the folder at path,
  * unless path has its extension. */
 bool segments_write(const Segments *segments, const char *path, SegmentFileOptions options,

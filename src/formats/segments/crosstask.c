@@ -109,7 +109,7 @@ static guint step_number(const char *cell) {
 
 /* Three numbers, the first of them a step's; EgoProceL's third column is text. */
 static bool recognise(const char *path) {
-    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path);
+    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path, NULL);
     double time = 0;
     return cells->len == 3 && step_number(cells->pdata[STEP]) &&
            seconds_parse(cells->pdata[START], &time) && seconds_parse(cells->pdata[END], &time);
@@ -118,7 +118,8 @@ static bool recognise(const char *path) {
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
     g_autofree char *tasks_path = tasks_path_new(file), *id = task_id_new(file->name);
     g_autoptr(GPtrArray) tasks = tasks_read(tasks_path, error);
-    g_autoptr(CsvFile) csv = tasks ? csv_file_read_bare(file->path, columns, error) : NULL;
+    g_autoptr(CsvFile) csv =
+        tasks ? csv_file_read_bare(file->path, columns, file->options.text.encoding, error) : NULL;
     if (!csv)
         return false;
     const Task *task = task_of(tasks, file->name);

@@ -13,12 +13,16 @@ static const CsvColumn columns[] = {
     {0},
 };
 
+bool segment_table_recognise(const char *path, TextOptions options) {
+    return csv_file_has_columns_as(path, columns, options);
+}
+
 static bool recognise(const char *path) {
     return csv_file_has_columns(path, columns);
 }
 
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
-    g_autoptr(CsvFile) csv = csv_file_read(file->path, columns, error);
+    g_autoptr(CsvFile) csv = csv_file_read_as(file->path, columns, file->options.text, error);
     if (!csv)
         return false;
     for (int i = 0; i < csv_rows(csv); i++) {

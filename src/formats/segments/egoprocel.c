@@ -13,7 +13,7 @@ enum { START, END, STEP };
 static const CsvColumn columns[] = {{"start"}, {"end"}, {"step"}, {0}};
 
 static bool recognise(const char *path) {
-    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path);
+    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path, NULL);
     double time = 0;
     return cells->len == 3 &&
            (seconds_parse(cells->pdata[START], &time) || seconds_parse(cells->pdata[END], &time));
@@ -30,7 +30,8 @@ static const char *without_number(const char *step) {
 }
 
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
-    g_autoptr(CsvFile) csv = csv_file_read_bare(file->path, columns, error);
+    g_autoptr(CsvFile) csv =
+        csv_file_read_bare(file->path, columns, file->options.text.encoding, error);
     if (!csv)
         return false;
     size_t ending = g_str_has_suffix(file->name, NAME_ENDING) ? strlen(NAME_ENDING) : 0;
