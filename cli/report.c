@@ -13,6 +13,8 @@ static void print(const json_t *result, const Invocation *invocation G_GNUC_UNUS
     if (json_object_get(result, "previews"))
         printf("Previews: %.0f\n", number_at(result, "previews"));
     printf("Wrote %s\n", text_at(result, "report"));
+    if (json_object_get(result, "time_study_file"))
+        printf("Wrote %s\n", text_at(result, "time_study_file"));
 }
 
 const CliCommand report_cli = {

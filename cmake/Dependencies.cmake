@@ -13,3 +13,15 @@ add_library(stepwise_dependencies INTERFACE)
 target_link_libraries(stepwise_dependencies INTERFACE
     PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::FFMPEG PkgConfig::BLAS PkgConfig::XML
     PkgConfig::CURL ${CSV_LIBRARY} OpenMP::OpenMP_C m)
+
+# A library that serves one command. Without it the sources that match the pattern are left out,
+# and the command says what to install.
+macro(stepwise_optional name module pattern)
+    pkg_check_modules(${name} IMPORTED_TARGET ${module})
+    if(${name}_FOUND)
+        target_link_libraries(stepwise_dependencies INTERFACE PkgConfig::${name})
+        target_compile_definitions(stepwise_dependencies INTERFACE STEPWISE_HAVE_${name})
+    else()
+        list(FILTER library_sources EXCLUDE REGEX ${pattern})
+    endif()
+endmacro()

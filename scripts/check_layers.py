@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
     *("base", "math", "nn", "media", "formats", "features", "eval", "learn", "review", "plan"),
-    *("procedure", "report", "demo", "api"),
+    *("procedure", "report", "guide", "editor", "demo", "api"),
 ]
 
 

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "api/call.h"
+#include "api/time_study.h"
 #include "features/store.h"
 #include "report/previews.h"
 #include "report/relink.h"
@@ -14,6 +15,7 @@ static const Setting report_settings[] = {
 
 static void list_settings(GPtrArray *tables) {
     add_settings(tables, report_settings);
+    add_settings(tables, time_study_settings);
 }
 
 static bool relink(Call *call, Procedure *procedure, const char *folder, GError **error) {
@@ -39,6 +41,8 @@ static bool make_previews(Call *call, const Procedure *procedure, GError **error
 }
 
 static bool run(Call *call, GError **error) {
+    if (!time_study_check(call, error))
+        return false;
     g_autoptr(Procedure) procedure = procedure_open(call->procedure, PROCEDURE_UPDATE, error);
     if (!procedure)
         return false;
@@ -47,7 +51,9 @@ static bool run(Call *call, GError **error) {
     const char *folder = settings_text(call->settings, "recordings");
     return (!folder || relink(call, procedure, folder, error)) &&
            (!settings_flag(call->settings, "previews") || make_previews(call, procedure, error)) &&
-           report_write(procedure, call->job, error);
+           report_write(procedure, call->job, error) &&
+           time_study_give(call, procedure->graph, procedure->recordings, procedure->segments,
+                           error);
 }
 
 const Command report_command = {"report", NEEDS_PROCEDURE, list_settings, run};

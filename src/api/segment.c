@@ -1,10 +1,9 @@
 #include "api/clips.h"
 #include "api/loading.h"
 #include "api/per_frame.h"
-#include "base/files.h"
+#include "api/time_study.h"
 #include "formats/segment_files.h"
 #include "procedure/segmenting.h"
-#include "review/time_study.h"
 
 static const Setting segment_settings[] = {
     {"output", SETTING_PATH, NULL, "FILE",
@@ -12,12 +11,12 @@ static const Setting segment_settings[] = {
     {"format", SETTING_TEXT, NULL, SEGMENT_FORMATS, "In place of the output's extension"},
     {"per-frame", SETTING_FLAG, NULL, NULL, "Write the step and the progress of every frame"},
     {"clips", SETTING_PATH, NULL, "DIR", "Also cut one clip for each segment"},
-    {"time-study", SETTING_PATH, NULL, "FILE", "Also write each cycle's and step's time as CSV"},
     {0},
 };
 
 static void list_settings(GPtrArray *tables) {
     add_settings(tables, segment_settings);
+    add_settings(tables, time_study_settings);
     add_settings(tables, cycles_settings);
     add_settings(tables, input_settings);
 }
@@ -28,19 +27,6 @@ static bool check_output(Output *output, const Call *call, GError **error) {
     *output =
         (Output){settings_text(call->settings, "output"), settings_text(call->settings, "format")};
     return !output->path || segments_check_output(output->path, output->format, error);
-}
-
-static bool study_times(Call *call, const Procedure *procedure, const GPtrArray *recordings,
-                        const Segments *segments, GError **error) {
-    const char *path = settings_text(call->settings, "time-study");
-    if (!path && !settings_flag(call->settings, "cycles"))
-        return true;
-    json_t *study = time_study_new(procedure->graph, recordings, segments, error);
-    if (!study)
-        return false;
-    json_object_set_new(call->json, "time_study", study);
-    g_autofree char *text = path ? time_study_to_csv(study) : NULL;
-    return !path || file_write_text(path, text, error);
 }
 
 static bool write_segments(Output output, Call *call, const GPtrArray *recordings,
@@ -57,8 +43,8 @@ static bool run(Call *call, GError **error) {
     Output output;
     g_auto(Reader) reader = {0};
     Reference reference;
-    if (!check_output(&output, call, error) || !reader_open(&reader, call, error) ||
-        !reader_reference(&reader, &reference, error))
+    if (!check_output(&output, call, error) || !time_study_check(call, error) ||
+        !reader_open(&reader, call, error) || !reader_reference(&reader, &reference, error))
         return false;
     g_autoptr(GPtrArray) recordings = reader_performances(&reader, call, false, error);
     g_autoptr(Segments) segments =
@@ -68,7 +54,7 @@ static bool run(Call *call, GError **error) {
     json_t *described = segments_to_json(segments);
     call->json = json_pack("{so}", "segments", described);
     const char *clips = settings_text(call->settings, "clips");
-    if (!study_times(call, reader.procedure, recordings, segments, error) ||
+    if (!time_study_give(call, reader.procedure->graph, recordings, segments, error) ||
         (clips && !clips_write(clips, recordings, segments, described, call->job, error)))
         return false;
     return settings_flag(call->settings, "per-frame")

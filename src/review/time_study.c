@@ -6,6 +6,13 @@
 static const char *const STATISTICS[] = {"mean",   "deviation",     "least", "low_quartile",
                                          "median", "high_quartile", "most"};
 
+/* A step's time is unsure when its segments' confidence, weighted by length, is below this. */
+static const double SURE = 0.7;
+/* Tukey's fences, in distances between the quartiles. Steps get the far one, or some step of most
+ * cycles would pass it by chance. */
+static const double CYCLE_FENCE = 1.5, STEP_FENCE = 3;
+enum { LEAST_CYCLES_FOR_FENCES = 5 };
+
 static json_t *seconds(double value) {
     return json_rounded(value, 3);
 }
@@ -31,8 +38,9 @@ static json_t *spread_new(double *values, int count) {
 static json_t *cycle_new(const TaskGraph *graph, const Recording *recording, SegmentRun run,
                          double *times) {
     int size = task_graph_size(graph);
-    for (int step = 0; step < size; step++)
-        times[step] = 0;
+    double *right = times + size; /* the seconds of each that are expected to be right */
+    for (int i = 0; i < 2 * size; i++)
+        times[i] = 0;
     double reached = recording->start, duration = recording->end - recording->start, busy = 0;
     for (const Segment *row = run.rows; run.count-- > 0; row++) {
         double time = fmax(0, fmin(row->end, recording->end) - fmax(row->start, reached));
@@ -40,15 +48,53 @@ static json_t *cycle_new(const TaskGraph *graph, const Recording *recording, Seg
         reached = fmax(reached, row->end);
         if (step >= 0) {
             times[step] += time;
+            right[step] += time * (isnan(row->confidence) ? 1 : row->confidence);
             busy += time;
         }
     }
-    json_t *steps = json_array();
-    for (int step = 0; step < size; step++)
+    json_t *steps = json_array(), *unsure = json_array();
+    for (int step = 0; step < size; step++) {
         json_array_append_new(steps, seconds(times[step]));
-    return json_pack("{ss so so so so so}", "recording", recording->name, "start",
+        if (right[step] < SURE * times[step])
+            json_array_append_new(unsure, json_string(task_graph_step(graph, step)->name));
+    }
+    json_t *columns = json_pack("{ss*}", "task", recording->task);
+    json_object_update(columns, recording->columns);
+    return json_pack("{ss so so so so so so s[] so}", "recording", recording->name, "start",
                      seconds(recording->start), "end", seconds(recording->end), "duration",
-                     seconds(duration), "idle", seconds(fmax(0, duration - busy)), "steps", steps);
+                     seconds(duration), "idle", seconds(fmax(0, duration - busy)), "steps", steps,
+                     "unsure", unsure, "odd", "columns", columns);
+}
+
+/* "long", "short" or NULL. Times are no finer than the resolution, and so neither are fences. */
+static const char *outside_fences(double time, const json_t *spread, double fence,
+                                  double resolution) {
+    double low = json_get_number(spread, "low_quartile"),
+           high = json_get_number(spread, "high_quartile");
+    double reach = fence * fmax(high - low, resolution);
+    if (json_get_number(spread, "count") < LEAST_CYCLES_FOR_FENCES)
+        return NULL;
+    return time > high + reach ? "long" : time < low - reach ? "short" : NULL;
+}
+
+static void mark_if_odd(json_t *cycle, const json_t *study, const TaskGraph *graph) {
+    json_t *odd = json_object_get(cycle, "odd");
+    double resolution = json_get_number(study, "resolution");
+    const char *how = outside_fences(json_get_number(cycle, "duration"),
+                                     json_object_get(study, "cycle_time"), CYCLE_FENCE, resolution);
+    if (how)
+        json_array_append_new(odd, json_sprintf("the cycle is %s", how));
+    for (int i = 0; i < task_graph_size(graph); i++) {
+        const Step *step = task_graph_step(graph, i);
+        const json_t *all = json_array_get(json_object_get(study, "steps"), i);
+        double time = json_number_value(json_array_get(json_object_get(cycle, "steps"), i));
+        if (time > 0)
+            how = outside_fences(time, json_object_get(all, "time"), STEP_FENCE, resolution);
+        else
+            how = step->optional ? NULL : "missing";
+        if (how)
+            json_array_append_new(odd, json_sprintf("%s is %s", step->name, how));
+    }
 }
 
 typedef struct {
@@ -102,7 +148,8 @@ static json_t *pauses_new(const GPtrArray *recordings, double *values) {
 
 json_t *time_study_new(const TaskGraph *graph, const GPtrArray *recordings,
                        const Segments *segments, GError **error) {
-    g_autofree double *values = alloc_new(double, MAX(recordings->len, graph->steps->len), error);
+    g_autofree double *values =
+        alloc_new(double, MAX(recordings->len, 2 * graph->steps->len), error);
     if (!values)
         return NULL;
     json_t *cycles = json_array(), *steps = json_array();
@@ -121,17 +168,21 @@ json_t *time_study_new(const TaskGraph *graph, const GPtrArray *recordings,
             widest = json_get_number(column.spread, "deviation");
             most_variable = name;
         }
-        json_array_append_new(steps,
-                              json_pack("{ss so so so}", "name", name, "time", column.spread,
-                                        "fastest", example_new(segments, column.fastest, name),
-                                        "slowest", example_new(segments, column.slowest, name)));
+        json_array_append_new(
+            steps, json_pack("{ss ss? so so so}", "name", name, "value",
+                             STEP_VALUE_NAMES[task_graph_step(graph, step)->notes.value], "time",
+                             column.spread, "fastest", example_new(segments, column.fastest, name),
+                             "slowest", example_new(segments, column.slowest, name)));
     }
     Column whole = column_of(cycles, "duration", -1, values);
-    return json_pack("{so so so so so ss? ss? ss? so}", "resolution", json_rounded(resolution, 4),
-                     "cycles", cycles, "cycle_time", whole.spread, "idle",
-                     column_of(cycles, "idle", -1, values).spread, "between",
-                     pauses_new(recordings, values), "fastest", whole.fastest, "slowest",
-                     whole.slowest, "most_variable", most_variable, "steps", steps);
+    json_t *study = json_pack(
+        "{so so so so so ss? ss? ss? so}", "resolution", json_rounded(resolution, 4), "cycles",
+        cycles, "cycle_time", whole.spread, "idle", column_of(cycles, "idle", -1, values).spread,
+        "between", pauses_new(recordings, values), "fastest", whole.fastest, "slowest",
+        whole.slowest, "most_variable", most_variable, "steps", steps);
+    for (size_t i = 0; i < json_array_size(cycles); i++)
+        mark_if_odd(json_array_get(cycles, i), study, graph);
+    return study;
 }
 
 static void append_number(GString *csv, const json_t *number) {

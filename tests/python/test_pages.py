@@ -1,85 +1,18 @@
 """The pages, as a person uses them in Chromium. STEPWISE_CLI names the tool."""
 
-import csv
 import itertools
 import json
 import math
-import os
 import random
 import re
-import shutil
 import statistics
 import subprocess
 
 import pytest
+from playwright.sync_api import expect
+from support import AWKWARD_RECORDING, AWKWARD_STEPS, stepwise, true_steps, write_rows
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-
-CLI = os.environ.get("STEPWISE_CLI", "")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not (CLI and CHROMIUM), reason="needs STEPWISE_CLI and Chromium")
-
-AWKWARD_STEPS = {
-    "place-chassis": "</script><script>document.title = 'ran'</script>",
-    "fit-wheels": 'Öl & "Essig" <1>',
-    "fit-cab": "<!-- <img src=x> {{data}}",
-    "tighten-screws": "__proto__",
-}
-AWKWARD_RECORDING = "take #1 <b>50%?"
-
-
-def stepwise(folder, *arguments, status=0):
-    environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
-    done = subprocess.run(
-        [CLI, *arguments], cwd=folder, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == status, done.stderr
-    return done
-
-
-def read_rows(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def true_steps(folder):
-    return [row for row in read_rows(folder / "labels.csv") if row["step"] != "background"]
-
-
-def write_rows(path, rows):
-    with open(path, "w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, rows[0].keys())
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    """The demo, and the procedure `truck` learned from all its labels under awkward names."""
-    folder = tmp_path_factory.mktemp("demo")
-    stepwise(folder, "demo", ".", "--recordings", "4", "--size", "96x72", "--fps", "4")
-    (folder / "recordings/take-01.mp4").rename(folder / f"recordings/{AWKWARD_RECORDING}.mp4")
-    rows = read_rows(folder / "labels.csv")
-    for row in rows:
-        row["step"] = AWKWARD_STEPS.get(row["step"], row["step"])
-        row["recording"] = row["recording"].replace("take-01", AWKWARD_RECORDING)
-    write_rows(folder / "labels.csv", rows)
-    stepwise(
-        folder, "learn", "recordings", "-o", "truck", "--backbone=basic", "--labels=labels.csv"
-    )
-    return folder
-
-
-@pytest.fixture
-def copy(demo, tmp_path):
-    return shutil.copytree(demo, tmp_path / "copy")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+PACK = AWKWARD_STEPS["pack"]
 
 
 @pytest.fixture
@@ -231,8 +164,8 @@ def test_paths_are_weighted_by_how_many_recordings_took_them(demo, show):
         line = page.locator("g", has=page.locator("title", has_text=move)).locator("path")
         return float(line.get_attribute("stroke-width"))
 
-    skipping = thickness("__proto__ → pack: 1 time")
-    assert skipping < thickness("__proto__ → paint-stripe: 3 times") < thickness("pack → end: 4")
+    skipping = thickness(f"__proto__ → {PACK}: 1 time")
+    assert skipping < thickness("__proto__ → paint-stripe: 3 times") < thickness(f"{PACK} → end: 4")
     expect(page.locator(".node.optional").first).to_contain_text("paint-stripe")
 
 
@@ -284,7 +217,7 @@ def test_the_time_study_names_the_extremes_and_plays_them(copy, show):
 def test_every_other_page_keeps_names_as_text(copy, show):
     stepwise(copy, "train-planner", "truck", "--planner=ext-mgail", "--set=mgail.pixels=false")
     page = show(copy / "truck/report.html")
-    expect(page.locator("#planner .keys")).to_contain_text("pack")
+    expect(page.locator("#planner .keys")).to_contain_text(PACK)
     assert page.locator("#planner polyline").count() > 1
     ends = ("truck", "--start=start.jpg", "--goal=goal.jpg")
     commands = [
