@@ -116,6 +116,12 @@ StwStatus stw_graph(StwContext *context, const char *source, const StwOptions *o
 /* Draws report.html again. */
 StwStatus stw_report(StwContext *context, const char *procedure, const StwOptions *options,
                      StwResult **result);
+/* Writes work instructions to `output`, a .html, .md or .docx. */
+StwStatus stw_guide(StwContext *context, const char *procedure, const char *output,
+                    const StwOptions *options, StwResult **result);
+/* Sends pictures of each step to the option "endpoint", for names and descriptions. */
+StwStatus stw_describe(StwContext *context, const char *procedure, const StwOptions *options,
+                       StwResult **result);
 
 /* Putting a procedure to work. An observation is a picture, a recording, or RECORDING@SECONDS. */
 

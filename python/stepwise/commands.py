@@ -102,6 +102,18 @@ def report(procedure: Text, **options: Option) -> Result:
         return _run(stage, "report", options, procedure)
 
 
+def guide(procedure: Text, output: Text, **options: Option) -> Result:
+    """Writes work instructions as .html, .md or .docx."""
+    with _staging() as stage:
+        return _run(stage, "guide", options, procedure, output)
+
+
+def describe(procedure: Text, **options: Option) -> Result:
+    """Sends pictures of each step to `endpoint`, and has `model` suggest names and descriptions."""
+    with _staging() as stage:
+        return _run(stage, "describe", options, procedure)
+
+
 def train_planner(procedure: Text, inputs: Inputs = (), **options: Option) -> Result:
     """Trains on the procedure's segments, or on inputs and `labels`."""
     with _staging() as stage:

@@ -12,7 +12,7 @@ static const Command *const COMMANDS[] = {
     &report_command,        &check_command,      &align_command,     &find_command,
     &train_planner_command, &plan_command,       &walk_command,      &features_command,
     &convert_command,       &eval_steps_command, &eval_plan_command, &eval_walk_command,
-    &demo_command,
+    &demo_command,          &guide_command,      &describe_command,
 };
 
 static const Setting common_settings[] = {
