@@ -15,4 +15,7 @@ enum {
     LIMIT_TEXT = 1 << 30,      /* bytes of a text file */
     LIMIT_SECONDS = 100000000, /* any time in a recording */
     LIMIT_THREADS = 1024,
+    /* A sensor's table may have more rows than a recording has samples, if it is narrow. */
+    LIMIT_TABLE_ROWS = 20000000,
+    LIMIT_LONG_COLUMNS = 256,
 };

@@ -9,12 +9,12 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-static bool add_input(const char *input, GArray *found, Job *job, GError **error) {
+static bool add_input(const char *input, Finding *finding, GError **error) {
     struct stat status;
     if (stat(input, &status) != 0)
         return fail(error, ERROR_IO, "%s: %s; check the path", input, g_strerror(errno));
     if (S_ISDIR(status.st_mode))
-        return folder_search(input, found, job, error);
+        return folder_search(input, finding, error);
     if (path_is_foreign_array(input))
         return fail(error, ERROR_INPUT,
                     "%s is in a format that stepwise does not read; save each recording's features "
@@ -22,32 +22,37 @@ static bool add_input(const char *input, GArray *found, Job *job, GError **error
                     input);
     RecordingKind kind = found_kind(input);
     bool is_text = kind == RECORDING_TABLE && !path_has_extension(input, ".npy");
-    if (is_text && list_recognise(input))
-        return list_read(input, found, error);
+    if (is_text && list_recognise(input, finding->text))
+        return list_read(input, finding->text, finding->found, error);
     /* A shell's * brings a README or the labels along with the recordings. */
-    if (!is_text || is_table_text(input))
-        found_add(found, recording_new(NULL, input, kind), 1);
+    g_auto(GStrv) headings =
+        is_text ? table_headings_new(input, finding->text, &finding->passed_over) : NULL;
+    if (!is_text || headings)
+        found_add(finding->found, recording_new(NULL, input, kind), 1);
     return true;
 }
 
-static char *complaint_new(const char *input) {
-    if (g_file_test(input, G_FILE_TEST_IS_DIR))
-        return g_strdup_printf("%s holds no recordings (videos, folders of pictures, .npy files or "
-                               "tables of numbers)",
-                               input);
-    return g_strdup_printf("%s is no recording (it is neither rows of numbers nor a list with the "
-                           "columns recording,file, in UTF-8)",
-                           input);
+static char *complaint_new(const char *input, const GError *why) {
+    if (!g_file_test(input, G_FILE_TEST_IS_DIR))
+        return g_strdup_printf("%s is no recording (%s)", input,
+                               why ? why->message : "it is empty");
+    return g_strdup_printf("%s holds no recordings (%s)", input,
+                           why ? why->message
+                               : "videos, folders of pictures, .npy files or tables of numbers");
 }
 
-static bool add_inputs(const char *const *inputs, GArray *found, Job *job, GError **error) {
+static bool add_inputs(const char *const *inputs, TextOptions text, GArray *found, Job *job,
+                       GError **error) {
     g_autoptr(GPtrArray) complaints = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *input = inputs; *input; input++) {
         guint before = found->len;
-        if (!add_input(*input, found, job, error))
+        Finding finding = {found, text, job};
+        bool added = add_input(*input, &finding, error);
+        g_autoptr(GError) why = finding.passed_over;
+        if (!added)
             return false;
         if (found->len == before)
-            g_ptr_array_add(complaints, complaint_new(*input));
+            g_ptr_array_add(complaints, complaint_new(*input, why));
     }
     if (found->len == 0)
         return fail(error, ERROR_INPUT, "%s; name a recording, a folder of them, or a list",
@@ -77,7 +82,7 @@ static void drop_repeats(GArray *found, Job *job) {
 GPtrArray *recordings_find(const char *const *inputs, const Settings *settings, Job *job,
                            GError **error) {
     g_autoptr(GArray) found = found_new();
-    if (!add_inputs(inputs, found, job, error))
+    if (!add_inputs(inputs, text_options_from(settings), found, job, error))
         return NULL;
     drop_repeats(found, job);
     if (!lerobot_choose_camera(found, settings_text(settings, "camera"), job, error) ||

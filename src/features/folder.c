@@ -12,6 +12,7 @@
 typedef struct {
     GArray *found;
     Job *job;
+    Finding *finding;
     GHashTable *visited; /* folders, so that links may form a ring */
 } Search;
 
@@ -38,13 +39,17 @@ static bool is_named_as_table(const char *path) {
     return (path_is_text(name) || !strchr(name, '.')) && !g_strv_contains(label_folders, folder);
 }
 
-static bool is_recording(const char *path, RecordingKind kind) {
+static bool is_recording(Finding *finding, const char *path, RecordingKind kind) {
     if (path_is_video(path) || path_has_extension(path, ".npy"))
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || path_is_by_product(path))
         return false;
-    return kind == RECORDING_TABLE ? is_named_as_table(path) && is_table_text(path)
-                                   : video_recognise(path);
+    if (kind != RECORDING_TABLE)
+        return video_recognise(path);
+    GError **why = finding->passed_over ? NULL : &finding->passed_over;
+    g_auto(GStrv) headings =
+        is_named_as_table(path) ? table_headings_new(path, finding->text, why) : NULL;
+    return headings != NULL;
 }
 
 /* A procedure's previews and an archive's leftovers are no performances. */
@@ -98,7 +103,7 @@ static bool search_folder(Search *search, const char *folder, int depth, GError 
             continue;
         } else if (kind == RECORDING_PICTURES) {
             pictures++;
-        } else if (is_recording(path, kind)) {
+        } else if (is_recording(search->finding, path, kind)) {
             found_add(search->found, recording_new(NULL, path, kind), depth + 1);
         } else {
             g_ptr_array_add(others, (char *)path);
@@ -163,10 +168,12 @@ static void keep_one_kind(GArray *found, guint first, const char *folder, Job *j
              folder, keep_tables ? "videos" : "tables", example);
 }
 
-bool folder_search(const char *folder, GArray *found, Job *job, GError **error) {
+bool folder_search(const char *folder, Finding *finding, GError **error) {
+    GArray *found = finding->found;
+    Job *job = finding->job;
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint first = found->len;
-    if (!search_folder(&(Search){found, job, visited}, folder, 0, error))
+    if (!search_folder(&(Search){found, job, finding, visited}, folder, 0, error))
         return false;
     keep_one_kind(found, first, folder, job);
     if (found->len == first && lerobot_recognise(folder))

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "formats/csv.h"
+#include "formats/segment_files.h"
 #include "formats/text_table.h"
 #include "media/listing.h"
 
@@ -31,11 +32,24 @@ RecordingKind found_kind(const char *path) {
     return table ? RECORDING_TABLE : RECORDING_VIDEO;
 }
 
-bool is_table_text(const char *path) {
-    static const CsvColumn labels[] = {{"start"}, {"end"}, {0}};
+static bool is_labels(const char *path, TextOptions options) {
+    static const CsvColumn spans[] = {{"start"}, {"end"}, {0}};
+    static const CsvColumn steps[] = {{"recording"}, {"step"}, {0}};
+    TextOptions plain = {options.encoding};
+    return csv_file_has_columns_as(path, spans, plain) ||
+           csv_file_has_columns_as(path, steps, plain) || list_recognise(path, options) ||
+           segment_table_recognise(path, options);
+}
+
+GStrv table_headings_new(const char *path, TextOptions options, GError **why) {
     g_autofree char *name = g_path_get_basename(path);
-    return g_ascii_strncasecmp(name, "readme", strlen("readme")) != 0 &&
-           text_table_recognise(path) && !csv_file_has_columns(path, labels);
+    g_auto(GStrv) headings = text_table_headings_new(path, options, why);
+    bool readme = g_ascii_strncasecmp(name, "readme", strlen("readme")) == 0;
+    if (!headings || !(readme || is_labels(path, options)))
+        return g_steal_pointer(&headings);
+    g_set_error(why, STEPWISE_ERROR, ERROR_INPUT, "%s %s", path,
+                readme ? "is a README" : "has the columns of labels or of a list");
+    return NULL;
 }
 
 /* At length 0 a name lacks its extension, at 1 it has it, and from there it gains folders. */

@@ -3,6 +3,7 @@
 
 #include "base/job.h"
 #include "base/recording.h"
+#include "formats/text_options.h"
 
 typedef struct {
     Recording *recording; /* has a name already only when a list gave it one */
@@ -22,15 +23,24 @@ static inline Found *found_at(const GArray *found, guint index) {
 /* What a file that is meant as a recording must be. Anything unknown is taken for a video. */
 RecordingKind found_kind(const char *path);
 
-/* Whether text is rows of numbers, and neither labels nor a README that holds some. */
-bool is_table_text(const char *path);
+/* The headings of text that is rows of features, and neither labels nor a README that holds some
+ * numbers. Otherwise NULL, with the reason. */
+GStrv table_headings_new(const char *path, TextOptions options, GError **why);
 
 /* A CSV with the columns recording and file. */
-bool list_recognise(const char *path);
-bool list_read(const char *path, GArray *found, GError **error);
+bool list_recognise(const char *path, TextOptions options);
+bool list_read(const char *path, TextOptions options, GArray *found, GError **error);
+
+/* One look through the inputs. */
+typedef struct {
+    GArray *found;
+    TextOptions text;
+    Job *job;
+    GError *passed_over; /* why the first text file that might have been a table is none */
+} Finding;
 
 /* Searches in depth and through links. */
-bool folder_search(const char *folder, GArray *found, Job *job, GError **error);
+bool folder_search(const char *folder, Finding *finding, GError **error);
 
 bool lerobot_recognise(const char *folder);
 /* Keeps one camera of each LeRobot data set, and names its files as episodes. camera may be NULL.

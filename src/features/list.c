@@ -11,8 +11,8 @@ static const CsvColumn columns[] = {
     {"recording"}, {"file"}, {"start", true}, {"end", true}, {"task", true}, {0},
 };
 
-bool list_recognise(const char *path) {
-    return csv_file_has_columns(path, columns);
+bool list_recognise(const char *path, TextOptions options) {
+    return csv_file_has_columns_as(path, columns, (TextOptions){options.encoding});
 }
 
 /* A relative path starts at the list, or else where the user stands. */
@@ -43,8 +43,9 @@ static bool read_row(const char *list, const CsvFile *csv, int row, GArray *foun
     return true;
 }
 
-bool list_read(const char *path, GArray *found, GError **error) {
-    g_autoptr(CsvFile) csv = csv_file_read(path, columns, error);
+bool list_read(const char *path, TextOptions options, GArray *found, GError **error) {
+    g_autoptr(CsvFile) csv =
+        csv_file_read_as(path, columns, (TextOptions){options.encoding}, error);
     if (!csv)
         return false;
     g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);

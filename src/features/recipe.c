@@ -2,12 +2,15 @@
 
 #include "base/limits.h"
 
-enum { RECIPE_VERSION = 1 };
+/* A recipe without a "reading" is of a format-1 procedure, whose tables go by position. */
+enum { RECIPE_VERSION = 1, READING_BY_HEADING = 2 };
 
 void recipe_clear(Recipe *recipe) {
     g_free(recipe->backbone);
     g_free(recipe->checksum);
     g_free(recipe->camera);
+    g_strfreev(recipe->headings);
+    g_free(recipe->mapping);
     *recipe = (Recipe){0};
 }
 
@@ -18,13 +21,23 @@ static json_t *crop_to_json(Crop crop) {
                      crop.of_width, crop.of_height);
 }
 
+static json_t *tables_to_json(const Recipe *recipe) {
+    json_t *headings = recipe->headings ? json_array() : json_null();
+    for (char **heading = recipe->headings; heading && *heading; heading++)
+        json_array_append_new(headings, json_string(*heading));
+    return json_pack("{ss so ss? sf sb}", "time_axis", recipe->transposed ? "columns" : "rows",
+                     "headings", headings, "mapping", recipe->mapping, "row_rate",
+                     recipe->picture_rate, "rate_holds", recipe->rate_holds);
+}
+
 json_t *recipe_to_json(const Recipe *recipe) {
     json_t *object = json_pack("{si ss sf si}", "version", RECIPE_VERSION, "source",
                                recipe->backbone ? "frames" : "tables", "rate", recipe->rate,
                                "columns", recipe->columns);
+    if (!recipe->by_position)
+        json_object_set_new(object, "reading", json_integer(READING_BY_HEADING));
     if (!recipe->backbone) {
-        json_object_set_new(object, "time_axis",
-                            json_string(recipe->transposed ? "columns" : "rows"));
+        json_object_update_new(object, tables_to_json(recipe));
         return object;
     }
     BackboneOptions options = recipe->options;
@@ -73,6 +86,22 @@ static bool frames_from_json(Recipe *recipe, json_t *object) {
            crop_from_json(&recipe->crop, json_object_get(object, "crop"));
 }
 
+static bool tables_from_json(Recipe *recipe, const json_t *object) {
+    double row_rate = json_get_number(object, "row_rate");
+    recipe->picture_rate = isnan(row_rate) ? recipe->rate : row_rate;
+    recipe->transposed = g_strcmp0(json_get_text(object, "time_axis"), "columns") == 0;
+    recipe->mapping = g_strdup(json_get_text(object, "mapping"));
+    recipe->rate_holds = json_is_true(json_object_get(object, "rate_holds"));
+    const json_t *headings = json_object_get(object, "headings");
+    if (json_is_array(headings)) {
+        recipe->headings = g_new0(char *, recipe->columns + 1);
+        for (int i = 0; i < recipe->columns; i++)
+            if (!(recipe->headings[i] = g_strdup(json_string_value(json_array_get(headings, i)))))
+                return false;
+    }
+    return is_rate(recipe->picture_rate);
+}
+
 bool recipe_from_json(Recipe *recipe, const json_t *object, const char *source, GError **error) {
     recipe_clear(recipe);
     double version = json_get_number(object, "version");
@@ -86,9 +115,10 @@ bool recipe_from_json(Recipe *recipe, const json_t *object, const char *source, 
                  json_unpack((json_t *)object, "{ss sF si}", "source", &kind, "rate", &recipe->rate,
                              "columns", &recipe->columns) == 0 &&
                  is_rate(recipe->rate) && recipe->columns > 0 && recipe->columns <= LIMIT_COLUMNS;
-    if (valid && !g_str_equal(kind, "tables"))
-        valid = g_str_equal(kind, "frames") && frames_from_json(recipe, (json_t *)object);
-    recipe->transposed = g_strcmp0(json_get_text(object, "time_axis"), "columns") == 0;
+    valid = valid && (g_str_equal(kind, "tables") ? tables_from_json(recipe, object)
+                                                  : g_str_equal(kind, "frames") &&
+                                                        frames_from_json(recipe, (json_t *)object));
+    recipe->by_position = !json_object_get(object, "reading");
     return valid ||
            fail(error, ERROR_INPUT,
                 "%s has a damaged feature recipe; restore the file, or make it again", source);

@@ -14,14 +14,18 @@ typedef struct {
     int columns; /* 0 until the first row is made */
     /* For tables that the user brings. */
     bool transposed;
+    bool by_position; /* as format-1 procedures read text: see TextTableOptions */
+    GStrv headings;   /* of the features, by which columns are paired; or NULL */
+    char *mapping;    /* what --columns said of them, or NULL */
+    bool rate_holds;  /* --rate overruled their time columns, and goes on doing so */
     /* For frames. */
     char *backbone; /* NULL in a recipe for tables */
     char *checksum;
     BackboneOptions options;
     Crop crop;
     /* What later inputs are taken to have, unless the user says otherwise. */
-    double picture_rate;
-    char *camera; /* may be NULL */
+    double picture_rate; /* in a recipe for tables, that of their rows or frame counters */
+    char *camera;        /* may be NULL */
 } Recipe;
 
 void recipe_clear(Recipe *recipe);

@@ -28,6 +28,9 @@ FeatureStore *feature_store_new(const json_t *recipe, const Settings *settings, 
     };
     bool valid = recipe ? recipe_from_json(&store->recipe, recipe, "procedure.json", error)
                         : recipe_check_settings(settings, error);
+    const char *given = settings_text(settings, "columns"), *kept = store->recipe.mapping;
+    store->mapping =
+        given && kept ? g_strconcat(kept, ",", given, NULL) : g_strdup(given ? given : kept);
     return valid ? g_steal_pointer(&store) : NULL;
 }
 
@@ -39,6 +42,7 @@ void feature_store_free(FeatureStore *store) {
     json_decref(store->recipe_json);
     recipe_clear(&store->recipe);
     g_free(store->cache);
+    g_free(store->mapping);
     g_free(store);
 }
 
@@ -47,6 +51,7 @@ GPtrArray *feature_store_find(const FeatureStore *store, const char *const *inpu
     g_autoptr(Settings) settings = settings_copy(store->settings);
     if (!settings_given(settings, "camera"))
         settings_put(settings, "camera", store->recipe.camera);
+    settings_put(settings, "columns", store->mapping);
     return recordings_find(inputs, settings, store->job, error);
 }
 
@@ -70,6 +75,11 @@ static double picture_rate(const FeatureStore *store) {
                : store->recipe.picture_rate;
 }
 
+static TextTableOptions table_options(const FeatureStore *store) {
+    return (TextTableOptions){{settings_text(store->settings, "encoding"), store->mapping},
+                              store->recipe.by_position};
+}
+
 static bool examine(int index, void *data, GError **error) {
     Examining *examining = data;
     FeatureStore *store = examining->store;
@@ -80,7 +90,7 @@ static bool examine(int index, void *data, GError **error) {
     SurveyOutcome outcome = SURVEY_DONE;
     if (!source->is_table)
         outcome = survey_take(store->cache, source->path, options, &source->survey, &source->fault);
-    else if (!table_check(source->path, &source->table, &source->fault))
+    else if (!table_check(source->path, table_options(store), &source->table, &source->fault))
         outcome = error_blames_input(source->fault) ? SURVEY_UNREADABLE : SURVEY_FAILED;
     if (outcome == SURVEY_FAILED) {
         g_propagate_error(error, g_steal_pointer(&source->fault));

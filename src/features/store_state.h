@@ -18,6 +18,7 @@ struct FeatureStore {
     const Settings *settings;
     Job *job;
     char *cache;
+    char *mapping; /* the recipe's --columns, and then the user's; or NULL */
     Recipe recipe;
     json_t *recipe_json;
     GHashTable *sources; /* by path */

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "formats/npy.h"
-#include "formats/text_table.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +14,8 @@ enum { NOTE_FORMAT = 1 };
 
 void table_clear(Table *table) {
     recipe_clear(&table->recipe);
+    text_table_clear(&table->text);
+    g_clear_pointer(&table->picks, g_array_unref);
     *table = (Table){0};
 }
 
@@ -56,47 +57,71 @@ static bool read_note(const char *path, Table *table, GError **error) {
     return true;
 }
 
-static bool read_whole(const char *path, bool transposed, Matrix *matrix, GError **error) {
-    return path_has_extension(path, ".npy") ? npy_read(path, transposed, matrix, error)
-                                            : text_table_read(path, transposed, matrix, error);
+static bool read_whole(const char *path, TextTableOptions options, TextTable *whole,
+                       GError **error) {
+    return path_has_extension(path, ".npy")
+               ? npy_read(path, options.transposed, &whole->values, error)
+               : text_table_read(path, options, whole, error);
 }
 
-bool table_check(const char *path, Table *table, GError **error) {
+bool table_check(const char *path, TextTableOptions options, Table *table, GError **error) {
     /* Which way time runs is not known yet, so it is read whichever way the limits allow. */
     int rows = 0, cols = 0;
     if (path_has_extension(path, ".npy") && !npy_shape(path, &rows, &cols, error))
         return false;
-    bool turned = cols > LIMIT_COLUMNS && rows <= LIMIT_COLUMNS;
-    g_auto(Matrix) matrix = {0};
-    if (!read_whole(path, turned, &matrix, error))
+    bool turned = options.transposed = cols > LIMIT_COLUMNS && rows <= LIMIT_COLUMNS;
+    table->options = options;
+    if (!read_whole(path, options, &table->text, error))
         return false;
-    table->rows = turned ? matrix.cols : matrix.rows;
-    table->cols = turned ? matrix.rows : matrix.cols;
-    if (matrix_size(matrix) == 0)
+    g_auto(Matrix) values = matrix_steal(&table->text.values);
+    g_autofree double *times = g_steal_pointer(&table->text.times);
+    table->rows = turned ? values.cols : values.rows;
+    table->cols = turned ? values.rows : values.cols;
+    if (matrix_size(values) == 0)
         return fail(error, ERROR_INPUT, "%s holds no numbers; write one row for each sample", path);
+    table->has_times = times != NULL;
+    table->first_time = times ? times[0] : 0;
+    table->last_time = times ? times[values.rows - 1] : 0;
     return read_note(path, table, error);
 }
 
+static void copy_row(float *to, const float *from, int cols, const GArray *picks) {
+    if (!picks)
+        memcpy(to, from, cols * sizeof(float));
+    for (int c = 0; picks && c < cols; c++)
+        to[c] = g_array_index(picks, int, c) < 0 ? 0 : from[g_array_index(picks, int, c)];
+}
+
 bool table_read(const Table *table, const Recording *recording, Matrix *features, GError **error) {
-    g_auto(Matrix) whole = {0};
-    if (!read_whole(recording->path, table->transposed, &whole, error))
+    g_auto(TextTable) whole = {0};
+    TextTableOptions options = table->options;
+    options.transposed = table->transposed;
+    if (!read_whole(recording->path, options, &whole, error))
         return false;
-    if (whole.rows != table_samples(table) || whole.cols != table_columns(table))
+    Matrix values = whole.values;
+    if (values.rows != table_samples(table) || values.cols != table_columns(table) ||
+        (table->time_scale > 0 && !whole.times))
         return fail(error, ERROR_INPUT,
                     "%s changed while it was being read; wait until it is complete",
                     recording->path);
     int rows = (int)sample_count(recording->end - recording->start, recording->rate);
-    if (rows == whole.rows && recording->rate == table->rate) {
+    if (rows == values.rows && recording->rate == table->rate && !table->time_scale &&
+        !table->picks) {
         matrix_clear(features);
-        *features = matrix_steal(&whole);
+        *features = matrix_steal(&whole.values);
         return true;
     }
-    if (!matrix_alloc(features, rows, whole.cols, error))
+    if (!matrix_alloc(features, rows, table->picks ? (int)table->picks->len : values.cols, error))
         return false;
-    for (int i = 0; i < rows; i++) {
-        double time = recording->start + (i + 0.5) / recording->rate - table->start;
-        int from = (int)fmin(time * table->rate + 1e-6, whole.rows - 1);
-        memcpy(matrix_row(*features, i), matrix_row(whole, from), whole.cols * sizeof(float));
+    /* A sample is the row in force at its middle, as a video's is the frame shown then. */
+    for (int i = 0, from = 0; i < rows; i++) {
+        double time = recording->start + (i + 0.5) / recording->rate;
+        if (!table->time_scale)
+            from = (int)fmin((time - table->start) * table->rate + 1e-6, values.rows - 1);
+        while (table->time_scale && from + 1 < values.rows &&
+               whole.times[from + 1] * table->time_scale <= time)
+            from++;
+        copy_row(matrix_row(*features, i), matrix_row(values, from), features->cols, table->picks);
     }
     return true;
 }

@@ -46,6 +46,10 @@ static Heading words_of(const char *text, size_t length) {
     return heading;
 }
 
+Heading heading_words(const char *text) {
+    return words_of(text, strlen(text));
+}
+
 static bool spells(const char *words, size_t length, const char *name) {
     for (const char *end = words + length;; words++, name++) {
         words += words < end && *words == ' ';
@@ -80,7 +84,7 @@ bool heading_has_word(const Heading *heading, const char *names) {
 }
 
 bool headings_equal(const char *a, const char *b) {
-    Heading first = words_of(a, strlen(a)), second = words_of(b, strlen(b));
+    Heading first = heading_words(a), second = heading_words(b);
     return *first.words ? heading_spelling(&first, second.words) == 0 : g_str_equal(a, b);
 }
 
@@ -93,7 +97,7 @@ static TimeUnit unit_of(const char *words) {
 }
 
 TimeUnit time_unit_parse(const char *text) {
-    Heading heading = words_of(text, strlen(text));
+    Heading heading = heading_words(text);
     return *heading.words ? unit_of(heading.words) : UNIT_UNSTATED;
 }
 

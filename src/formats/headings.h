@@ -24,6 +24,8 @@ typedef struct {
 } Heading;
 
 Heading heading_parse(const char *text);
+/* All its words, without looking for a unit. */
+Heading heading_words(const char *text);
 /* Which of the names, between bars, its words spell, from 0; or -1. Spaces do not count. */
 int heading_spelling(const Heading *heading, const char *names);
 /* Whether any of its words is among the names. */

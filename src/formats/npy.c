@@ -86,9 +86,9 @@ static bool parse_shape(Npy *npy, const char *at, GError **error) {
     npy->cols = (int)cols;
     if (npy->rows == 0 || npy->cols == 0)
         return fail(error, ERROR_INPUT, "it holds no table; save one row for each sample");
-    return MAX(npy->rows, npy->cols) <= LIMIT_ROWS ||
+    return MAX(npy->rows, npy->cols) <= LIMIT_TABLE_ROWS ||
            fail(error, ERROR_LIMIT, "it has more than the limit of %d rows or columns; split it",
-                LIMIT_ROWS);
+                LIMIT_TABLE_ROWS);
 }
 
 static bool read_header(Npy *npy, GError **error) {

@@ -38,12 +38,16 @@ static MappedColumn entry_parse(char *entry) {
     return column;
 }
 
+/* A comma that no ROLE= follows is part of a heading. */
+GStrv mapping_entries_new(const char *columns) {
+    return columns ? g_regex_split_simple(",(?=[^,]*=)", columns, 0, 0) : g_new0(char *, 1);
+}
+
 GArray *mapped_columns_new(const char *columns) {
     GArray *mapped = g_array_new(false, false, sizeof(MappedColumn));
     g_array_set_clear_func(mapped, mapped_column_clear);
-    /* A comma that no ROLE= follows is part of a heading. */
-    g_auto(GStrv) entries = g_regex_split_simple(",(?=[^,]*=)", columns ? columns : "", 0, 0);
-    for (char **entry = entries; entry && *entry; entry++) {
+    g_auto(GStrv) entries = mapping_entries_new(columns);
+    for (char **entry = entries; *entry; entry++) {
         MappedColumn column = entry_parse(*entry);
         g_array_append_val(mapped, column);
     }

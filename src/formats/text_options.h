@@ -32,6 +32,8 @@ typedef struct {
     TimeUnit unit; /* UNIT_UNSTATED leaves it to the heading */
 } MappedColumn;
 
+/* The text of each entry; none for NULL. */
+GStrv mapping_entries_new(const char *columns);
 /* Of MappedColumn; empty for NULL. */
 GArray *mapped_columns_new(const char *columns);
 /* The first with that role, or NULL. */
