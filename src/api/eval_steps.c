@@ -92,7 +92,7 @@ static bool write_page(const char *path, const Segments *predicted, const Segmen
 }
 
 static bool run(Call *call, GError **error) {
-    g_auto(SegmentSource) predicted = {0}, truth = {0};
+    g_auto(SegmentSource) predicted = {.may_be_empty = true}, truth = {.may_be_empty = true};
     Output output;
     if (!output_choose(&output, call, "html|json", "html", error) ||
         !check_settings(call->settings, error) ||

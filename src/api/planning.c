@@ -71,6 +71,7 @@ Segments *planning_labels(const Call *call, const GPtrArray *recordings, GError 
     SegmentFileOptions options = {.rate = settings_real(call->settings, "rate"),
                                   .recordings = recordings->len ? recordings : NULL,
                                   .subset = true,
+                                  .text = text_options_from(call->settings),
                                   .job = call->job};
     g_autoptr(Segments) labels = segments_read(path, options, error);
     if (!labels)

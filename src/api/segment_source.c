@@ -2,7 +2,8 @@
 
 const Setting segment_source_settings[] = {
     {"rate", SETTING_REAL, NULL, "HZ", "Frames a second, for formats that count frames", 1e-6, 1e6},
-    {"tier", SETTING_TEXT, NULL, "NAME", "The ELAN tier that holds the steps"},
+    {"tier", SETTING_TEXT, NULL, "NAME",
+     "Which of several ELAN tiers, or lists in JSON, holds the steps"},
     TEXT_SETTINGS,
     {0},
 };
@@ -16,6 +17,7 @@ bool segment_source_open(SegmentSource *source, const Call *call, const char *pa
         SegmentFileOptions options = {.format = format,
                                       .rate = settings_real(call->settings, "rate"),
                                       .job = call->job,
+                                      .may_be_empty = source->may_be_empty,
                                       .tier = settings_text(call->settings, "tier"),
                                       .text = text_options_from(call->settings)};
         source->segments = segments_read(path, options, error);

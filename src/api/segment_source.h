@@ -8,6 +8,7 @@
 typedef struct {
     Procedure *procedure; /* NULL for labels */
     Segments *segments;   /* sorted */
+    bool may_be_empty;    /* set before opening */
 } SegmentSource;
 
 /* The command lists these. */

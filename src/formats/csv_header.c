@@ -163,8 +163,7 @@ static bool complain(const CsvHeader *header, const char *cells, const char *pat
                     role.mapped->heading, seen, role.name);
     g_autoptr(GString) wanted = g_string_new(NULL);
     for (int column = 0; column < header->count; column++)
-        if (!header->columns[column].optional ||
-            g_str_equal(role_of(header, column).name, "recording"))
+        if (!header->columns[column].optional)
             g_string_append_printf(wanted, ",%.*s", CSV_ROLE(header->columns[column]));
     g_autofree char *way =
         column_role_exists(role.name)

@@ -9,6 +9,7 @@ struct NameIndex {
     GHashTable *exact;
     GHashTable *plain;
     GHashTable *endings; /* of the plain names, after each slash */
+    GHashTable *altered; /* the names as other tools store them */
 };
 
 static size_t stem_length(const char *name) {
@@ -56,7 +57,7 @@ static void table_put(GHashTable *table, const char *key, int position) {
 
 NameIndex *name_index_new(void) {
     NameIndex *index = g_new(NameIndex, 1);
-    *index = (NameIndex){g_ptr_array_new(), table_new(), table_new(), table_new()};
+    *index = (NameIndex){g_ptr_array_new(), table_new(), table_new(), table_new(), table_new()};
     return index;
 }
 
@@ -67,6 +68,7 @@ void name_index_free(NameIndex *index) {
     g_hash_table_unref(index->exact);
     g_hash_table_unref(index->plain);
     g_hash_table_unref(index->endings);
+    g_hash_table_unref(index->altered);
     g_free(index);
 }
 
@@ -80,6 +82,25 @@ static const char *last_folders(const char *path) {
     return strchr(at, '/');
 }
 
+/* Django, and so Label Studio, stores "take (1)" as "take_1". */
+static char *uploaded_new(const char *plain) {
+    const char *slash = strrchr(plain, '/');
+    GString *name = g_string_new(NULL);
+    for (const char *at = slash ? slash + 1 : plain; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = *at == ' ' ? '_' : g_utf8_get_char(at);
+        if (g_unichar_isalnum(letter) || letter == '_' || letter == '-' || letter == '.')
+            g_string_append_unichar(name, letter);
+    }
+    return g_string_free(name, false);
+}
+
+/* The video in TASK_VIDEO, where that is a number and a YouTube id; or NULL. */
+static const char *without_task(const char *name) {
+    enum { ID_LENGTH = 11 };
+    const char *gap = name + strspn(name, "0123456789");
+    return gap != name && *gap == '_' && strlen(gap + 1) == ID_LENGTH ? gap + 1 : NULL;
+}
+
 void name_index_add(NameIndex *index, const char *name) {
     int position = (int)index->names->len;
     g_ptr_array_add(index->names, (char *)name);
@@ -88,6 +109,11 @@ void name_index_add(NameIndex *index, const char *name) {
     table_put(index->plain, plain, position);
     for (const char *slash = last_folders(plain); slash; slash = strchr(slash + 1, '/'))
         table_put(index->endings, slash + 1, position);
+    g_autofree char *uploaded = uploaded_new(plain);
+    if (!g_str_has_suffix(plain, uploaded))
+        table_put(index->altered, uploaded, position);
+    if (without_task(plain))
+        table_put(index->altered, without_task(plain), position);
 }
 
 static bool extensions_differ(const char *a, const char *b) {
@@ -114,6 +140,10 @@ int name_index_find(const NameIndex *index, const char *spelling) {
     for (const char *slash = last_folders(path); slash && position == NONE;
          slash = strchr(slash + 1, '/'))
         position = find_whole(index, slash + 1);
+    if (position == NONE)
+        position = table_get(index->altered, plain);
+    if (position == NONE && without_task(plain))
+        position = table_get(index->plain, without_task(plain));
     return position < 0 || extensions_differ(spelling, index->names->pdata[position]) ? NONE
                                                                                       : position;
 }

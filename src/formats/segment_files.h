@@ -15,8 +15,11 @@ typedef struct {
     /* Of Recording, or NULL. Rows are matched to these by name (an unknown one is an error), and
      * formats that count frames or link to media take rates, lengths and paths from them. */
     const GPtrArray *recordings;
-    Job *job;         /* for warnings, or NULL */
-    const char *tier; /* of an ELAN file; NULL for "steps", or the only one in use */
+    /* With a job, the file is a user's: it hears what was passed over or guessed, and a file that
+     * gives no segment is an error, unless it may be empty. */
+    Job *job;
+    bool may_be_empty;
+    const char *tier; /* of several in a file; NULL for "steps", or the only one in use */
     bool subset;      /* rows of other recordings are passed over, as long as some are left */
     TextOptions text;
 } SegmentFileOptions;

@@ -127,7 +127,7 @@ TEST(a_bad_row_is_named_with_its_line_and_cause) {
     assert_unread("bad.csv", HEADER "a,soon,2,stir\n", "bad.csv:2: the start 'soon'");
     assert_unread("bad.csv", "recording,start,end,step,confidence\na,0,2,stir,85\n",
                   "bad.csv:2: the confidence 85");
-    assert_unread("bad.csv", "recording,start,duration,step\na,0,2,stir\n",
+    assert_unread("bad.csv", "recording,start,until,step\na,0,2,stir\n",
                   "bad.csv:1: there is no column 'end'");
     assert_unread("bad.csv", "0,1,1 pour\n2,x,2 stir\n", "bad.csv:2: the end 'x'");
     assert_unread("bad.json",

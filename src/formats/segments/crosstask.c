@@ -46,9 +46,9 @@ static bool take_names(const CsvRow *row, void *data, GError **error G_GNUC_UNUS
 }
 
 /* Of Task. Without a path, there are none. */
-static GPtrArray *tasks_read(const char *path, GError **error) {
+static GPtrArray *tasks_read(const char *path, const char *encoding, GError **error) {
     g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(task_free);
-    g_autofree char *text = path ? file_read_text(path, error) : g_strdup("");
+    g_autofree char *text = path ? file_read_text_as(path, encoding, error) : g_strdup("");
     if (!text)
         return NULL;
     char *rest = text, *block[BLOCK_LINES] = {0};
@@ -108,16 +108,26 @@ static guint step_number(const char *cell) {
 }
 
 /* Three numbers, the first of them a step's; EgoProceL's third column is text. */
-static bool recognise(const char *path) {
-    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path, NULL);
+static bool recognise(const SegmentFile *file) {
+    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(file->path, file->options.text.encoding);
     double time = 0;
     return cells->len == 3 && step_number(cells->pdata[STEP]) &&
            seconds_parse(cells->pdata[START], &time) && seconds_parse(cells->pdata[END], &time);
 }
 
+/* CrossTask names its features after the video alone. */
+static const char *recording_of(const SegmentFile *file, const char *id) {
+    const char *slash = strrchr(file->name, '/'), *name = slash ? slash + 1 : file->name;
+    bool prefixed = g_str_has_prefix(name, id) && name[strlen(id)] == '_';
+    const char *video = prefixed ? name + strlen(id) + 1 : name;
+    return !segment_file_recording(file, file->name) && segment_file_recording(file, video)
+               ? video
+               : file->name;
+}
+
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
     g_autofree char *tasks_path = tasks_path_new(file), *id = task_id_new(file->name);
-    g_autoptr(GPtrArray) tasks = tasks_read(tasks_path, error);
+    g_autoptr(GPtrArray) tasks = tasks_read(tasks_path, file->options.text.encoding, error);
     g_autoptr(CsvFile) csv =
         tasks ? csv_file_read_bare(file->path, columns, file->options.text.encoding, error) : NULL;
     if (!csv)
@@ -138,7 +148,7 @@ static bool read_file(const SegmentFile *file, Segments *segments, GError **erro
                         "%s:%d: '%s' is not the number of a step of task %s; they count from 1",
                         file->path, csv_line(csv, i), cell, id);
         g_autofree char *unnamed = g_strdup_printf("%s-%u", id, number);
-        Segment row = {.recording = file->name,
+        Segment row = {.recording = recording_of(file, id),
                        .step = task ? task->steps->pdata[number - 1] : unnamed,
                        .confidence = NAN,
                        .line = csv_line(csv, i)};
@@ -163,7 +173,7 @@ static bool write_file(const SegmentFile *file, const char *recording G_GNUC_UNU
             error, ERROR_USAGE,
             "the CrossTask format has its step names in a file apart; name a folder with -o");
     g_autofree char *tasks_path = tasks_path_new(file);
-    g_autoptr(GPtrArray) tasks = tasks_read(tasks_path, error);
+    g_autoptr(GPtrArray) tasks = tasks_read(tasks_path, NULL, error);
     if (!tasks)
         return false;
     const Task *task = task_of(tasks, file->name);
@@ -186,7 +196,7 @@ static bool write_tasks(const SegmentFile *file, const char *folder, const Segme
                         GError **error) {
     g_autofree char *path = g_build_filename(folder, TASKS, NULL),
                     *nearby = file_nearby_new(path, TASKS);
-    g_autoptr(GPtrArray) tasks = tasks_read(nearby, error);
+    g_autoptr(GPtrArray) tasks = tasks_read(nearby, NULL, error);
     if (!tasks)
         return false;
     for (SegmentRun run = {0}; segments_next_run(segments, &run);) {

@@ -1,42 +1,8 @@
 /* Our own table: recording,start,end,step,confidence. */
-#include "formats/segments/format.h"
+#include "formats/segments/table.h"
 
-#include "formats/csv.h"
-
-enum { RECORDING, START, END, STEP, CONFIDENCE };
-static const CsvColumn columns[] = {
-    {"recording|video|video id|video name|file|filename|file name"},
-    {"start|start time|starttime|begin|begin time|from|onset"},
-    {"end|end time|endtime|stop|stop time|to|offset"},
-    {"step|step name|label|action|class|annotation"},
-    {"confidence", .optional = true},
-    {0},
-};
-
-bool segment_table_recognise(const char *path, TextOptions options) {
-    return csv_file_has_columns_as(path, columns, options);
-}
-
-static bool recognise(const char *path) {
-    return csv_file_has_columns(path, columns);
-}
-
-static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
-    g_autoptr(CsvFile) csv = csv_file_read_as(file->path, columns, file->options.text, error);
-    if (!csv)
-        return false;
-    for (int i = 0; i < csv_rows(csv); i++) {
-        Segment row = {.recording = csv_text(csv, i, RECORDING),
-                       .step = csv_text(csv, i, STEP),
-                       .confidence = NAN,
-                       .line = csv_line(csv, i)};
-        if (!csv_seconds(csv, i, START, &row.start, error) ||
-            !csv_seconds(csv, i, END, &row.end, error) ||
-            !csv_number(csv, i, CONFIDENCE, &row.confidence, error) ||
-            !segment_file_add(file, segments, row, error))
-            return false;
-    }
-    return true;
+static bool recognise(const SegmentFile *file) {
+    return segment_table_recognise(file->path, file->options.text);
 }
 
 static bool write_file(const SegmentFile *file G_GNUC_UNUSED, const char *recording G_GNUC_UNUSED,
@@ -59,8 +25,9 @@ static bool write_file(const SegmentFile *file G_GNUC_UNUSED, const char *record
 const SegmentFormat csv_format = {
     .name = "csv",
     .extension = ".csv",
+    .other_extensions = {".tsv", ".txt"},
     .any_names = true,
     .recognise = recognise,
-    .read = read_file,
+    .read = segment_table_read,
     .write = write_file,
 };

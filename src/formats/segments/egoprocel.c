@@ -1,6 +1,7 @@
 /* EgoProceL's annotations: a CSV for each video, without a header, of start,end,"NUMBER name". */
 #include "formats/segments/format.h"
 
+#include "base/files.h"
 #include "formats/csv.h"
 #include "formats/numbers.h"
 
@@ -12,9 +13,13 @@
 enum { START, END, STEP };
 static const CsvColumn columns[] = {{"start"}, {"end"}, {"step"}, {0}};
 
-static bool recognise(const char *path) {
-    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(path, NULL);
+static bool recognise(const SegmentFile *file) {
+    g_autoptr(GPtrArray) cells = csv_first_bare_row_new(file->path, file->options.text.encoding);
     double time = 0;
+    /* Audacity writes the same as .txt, to six decimals; other text there may count frames. */
+    if (cells->len == 3 && !path_has_extension(file->path, ".csv") &&
+        !strpbrk(cells->pdata[END], ".,:"))
+        return false;
     return cells->len == 3 &&
            (seconds_parse(cells->pdata[START], &time) || seconds_parse(cells->pdata[END], &time));
 }
@@ -67,6 +72,7 @@ static bool write_file(const SegmentFile *file, const char *recording G_GNUC_UNU
 const SegmentFormat egoprocel_format = {
     .name = "egoprocel",
     .extension = ".csv",
+    .other_extensions = {".tsv", ".txt"},
     .one_recording = true,
     .recognise = recognise,
     .read = read_file,

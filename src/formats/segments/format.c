@@ -8,8 +8,8 @@
 /* Of those that share an extension, the first is written by default, and the first that
  * recognises a file reads it. */
 static const SegmentFormat *const formats[] = {
-    &csv_format,          &json_format,  &vtt_format,       &elan_format,
-    &label_studio_format, &mstcn_format, &crosstask_format, &egoprocel_format,
+    &csv_format,          &json_format,      &vtt_format,       &elan_format,
+    &label_studio_format, &crosstask_format, &egoprocel_format, &mstcn_format,
 };
 
 const SegmentFormat *segment_format_named(const char *name, GError **error) {
@@ -32,14 +32,21 @@ const SegmentFormat *segment_format_of_output(const char *path) {
     return NULL;
 }
 
-const SegmentFormat *segment_format_of_input(const char *path) {
+const char *segment_format_extension(const SegmentFormat *format, const char *path) {
+    for (size_t i = 0; i < G_N_ELEMENTS(format->other_extensions); i++)
+        if (format->other_extensions[i] && path_has_extension(path, format->other_extensions[i]))
+            return format->other_extensions[i];
+    return path_has_extension(path, format->extension) ? format->extension : NULL;
+}
+
+const SegmentFormat *segment_format_of_input(const SegmentFile *file) {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         const SegmentFormat *format = formats[i];
-        bool may_be = format->subfolder || path_has_extension(path, format->extension);
-        if (may_be && (!format->recognise || format->recognise(path)))
+        bool may_be = format->subfolder || segment_format_extension(format, file->path);
+        if (may_be && (!format->recognise || format->recognise(file)))
             return format;
     }
-    return segment_format_of_output(path);
+    return segment_format_of_output(file->path);
 }
 
 NameIndex *known_recordings_new(SegmentFileOptions options) {
@@ -58,8 +65,9 @@ const Recording *segment_file_recording(const SegmentFile *file, const char *nam
 
 char *segment_file_name_new(const char *path, const SegmentFormat *format) {
     g_autofree char *name = g_path_get_basename(path);
-    if (path_has_extension(name, format->extension))
-        name[strlen(name) - strlen(format->extension)] = '\0';
+    const char *extension = segment_format_extension(format, name);
+    if (extension)
+        name[strlen(name) - strlen(extension)] = '\0';
     return g_utf8_make_valid(name, -1);
 }
 
@@ -101,6 +109,35 @@ double segment_file_rate(const SegmentFile *file, const Recording *recording) {
         return file->options.rate;
     return recording->kind != RECORDING_TABLE && recording->frame_rate > 0 ? recording->frame_rate
                                                                            : recording->rate;
+}
+
+double segment_file_frame_rate(const SegmentFile *file, const char *name) {
+    enum { ANY_RATE = 1000 };
+    const Recording *recording = segment_file_recording(file, name);
+    double rate = segment_file_rate(file, recording);
+    return rate <= 0 && file->known && !recording ? ANY_RATE : rate;
+}
+
+void segment_file_note(const SegmentFile *file, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    if (g_hash_table_add(file->told, text) && file->options.job)
+        job_note(file->options.job, "Reading %s %s.", file->path, text);
+}
+
+void segment_file_warn(const SegmentFile *file, const char *format, ...) {
+    enum { MOST_ALIKE = 5 };
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    int alike = GPOINTER_TO_INT(g_hash_table_lookup(file->told, format)) + 1;
+    g_hash_table_insert(file->told, g_strdup(format), GINT_TO_POINTER(alike));
+    if (file->options.job && alike <= MOST_ALIKE)
+        job_warn(file->options.job, "%s: %s%s", file->path, text,
+                 alike == MOST_ALIKE ? " (more like this are not told)" : "");
 }
 
 char *file_nearby_new(const char *path, const char *name) {

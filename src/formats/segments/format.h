@@ -13,11 +13,13 @@ typedef struct {
     SegmentFileOptions options;
     const NameIndex *known; /* options.recordings by name, or NULL */
     const GPtrArray *steps; /* in writing: the step names of all files, in order of first use */
+    GHashTable *told;       /* in reading: the notes so far, so that a folder gives each once */
 } SegmentFile;
 
 typedef struct {
     const char *name;
     const char *extension;
+    const char *other_extensions[2]; /* that are read too */
     /* A file holds one recording, and several take a folder. */
     bool one_recording;
     /* Names may hold line breaks and other control characters. */
@@ -25,7 +27,7 @@ typedef struct {
     /* The folder below the output that holds the files, or NULL. */
     const char *subfolder;
     /* Whether the content is this format's. NULL when the extension tells. */
-    bool (*recognise)(const char *path);
+    bool (*recognise)(const SegmentFile *file);
     bool (*read)(const SegmentFile *file, Segments *segments, GError **error);
     /* recording is NULL for formats that hold all recordings, and rows are then all rows. */
     bool (*write)(const SegmentFile *file, const char *recording, SegmentRun rows, GString *out,
@@ -41,7 +43,9 @@ extern const SegmentFormat csv_format, json_format, vtt_format, elan_format, lab
 
 const SegmentFormat *segment_format_named(const char *name, GError **error);
 /* By extension and content. NULL for a file that is plainly something else. */
-const SegmentFormat *segment_format_of_input(const char *path);
+const SegmentFormat *segment_format_of_input(const SegmentFile *file);
+/* The one of its extensions that the path has, or NULL. */
+const char *segment_format_extension(const SegmentFormat *format, const char *path);
 /* By extension alone, or NULL. */
 const SegmentFormat *segment_format_of_output(const char *path);
 
@@ -57,6 +61,14 @@ bool segment_file_add(const SegmentFile *file, Segments *segments, Segment row, 
 
 /* The rate that the caller gave, else that of the recording's frames or rows, else 0. */
 double segment_file_rate(const SegmentFile *file, const Recording *recording);
+
+/* The same for a recording by its name. One that is not among the known ones is refused or passed
+ * over later, so there any rate will do. */
+double segment_file_frame_rate(const SegmentFile *file, const char *name);
+
+/* "Reading PATH " and the rest; and a warning after the path. */
+G_GNUC_PRINTF(2, 3) void segment_file_note(const SegmentFile *file, const char *format, ...);
+G_GNUC_PRINTF(2, 3) void segment_file_warn(const SegmentFile *file, const char *format, ...);
 
 /* A file of that name in the path's folder or the one above, or NULL. */
 char *file_nearby_new(const char *path, const char *name);

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "formats/segments/frame_lines.h"
 
 #include <string.h>
 
@@ -13,12 +14,17 @@
 /* A file may be short of its recording by this share. Further off, it counts other frames. */
 static const double MOST_SHORTFALL = 0.25;
 
-static bool recognise(const char *path) {
+static bool recognise(const SegmentFile *file) {
+    const char *path = file->path;
     g_autofree char *whole = g_canonicalize_filename(path, NULL), *name = g_path_get_basename(path);
     g_autofree char *mapping = file_nearby_new(path, MAPPING);
-    bool text = path_has_extension(name, ".txt") && !g_str_equal(name, MAPPING);
-    bool placed = strstr(whole, "/" FOLDER "/") ? text || !strchr(name, '.') : text && mapping;
-    return placed && !csv_format.recognise(path);
+    bool bare = !strchr(name, '.'), text = segment_format_extension(&mstcn_format, name) != NULL;
+    if (g_str_equal(name, MAPPING) || !(bare || text) || csv_format.recognise(file))
+        return false;
+    if (strstr(whole, "/" FOLDER "/") || (text && mapping))
+        return true;
+    g_autofree char *start = file_peek_text(path, file->options.text.encoding);
+    return frame_lines_recognise(start);
 }
 
 typedef struct {
@@ -36,10 +42,10 @@ static void mapping_clear(Mapping *mapping) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Mapping, mapping_clear)
 
 /* Without a path, it is empty. */
-static bool mapping_read(Mapping *mapping, const char *path, GError **error) {
+static bool mapping_read(Mapping *mapping, const char *path, const char *encoding, GError **error) {
     mapping->names = g_hash_table_new(g_str_hash, g_str_equal);
     mapping->numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    char *rest = mapping->text = path ? file_read_text(path, error) : g_strdup("");
+    char *rest = mapping->text = path ? file_read_text_as(path, encoding, error) : g_strdup("");
     if (!rest)
         return false;
     int number = 1;
@@ -78,42 +84,55 @@ static bool check_length(const SegmentFile *file, const Recording *recording, in
                 file->path, frames, file->name, wanted, rate);
 }
 
+static GArray *read_runs(const SegmentFile *file, const Mapping *mapping, char *text,
+                         GError **error) {
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter each;
+    void *number = NULL, *name = NULL;
+    for (g_hash_table_iter_init(&each, mapping->names);
+         g_hash_table_iter_next(&each, &number, &name);) {
+        g_hash_table_add(known, number);
+        g_hash_table_add(known, name);
+    }
+    const char *title = NULL;
+    GArray *runs = frame_runs_new(text, file->path, known, &title, error);
+    if (runs && title)
+        segment_file_warn(file, "taking the first line, '%s', for a title and no frame's label",
+                          title);
+    return runs;
+}
+
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
     const Recording *recording = segment_file_recording(file, file->name);
-    double rate = segment_file_rate(file, recording), origin = recording ? recording->start : 0;
-    /* One frame a second will do for a recording that is refused or passed over by its name. */
-    rate = rate <= 0 && file->known && !recording ? 1 : rate;
+    double rate = segment_file_frame_rate(file, file->name),
+           origin = recording ? recording->start : 0;
     if (rate <= 0)
         return need_rate(file->path, error);
+    const char *encoding = file->options.text.encoding;
     g_autofree char *mapping_path = file_nearby_new(file->path, MAPPING);
     g_auto(Mapping) mapping = {0};
-    g_autofree char *text =
-        mapping_read(&mapping, mapping_path, error) ? file_read_text(file->path, error) : NULL;
-    if (!text)
+    g_autofree char *text = mapping_read(&mapping, mapping_path, encoding, error)
+                                ? file_read_text_as(file->path, encoding, error)
+                                : NULL;
+    g_autoptr(GArray) runs = text ? read_runs(file, &mapping, text, error) : NULL;
+    if (!runs)
         return false;
-    Segment row = {.recording = file->name, .confidence = NAN};
-    char *rest = g_strchomp(text);
-    int frames = 0;
-    for (char *line = next_line(&rest); line; line = next_line(&rest), frames++) {
-        if (!*g_strstrip(line))
-            return fail(error, ERROR_INPUT,
-                        "%s:%d: this frame has no label; remove the line, or write " BACKGROUND,
-                        file->path, frames + 1);
-        const char *mapped = g_hash_table_contains(mapping.numbers, line)
+    FrameRun run = {0};
+    for (guint i = 0; i < runs->len; i++) {
+        run = g_array_index(runs, FrameRun, i);
+        const char *mapped = g_hash_table_contains(mapping.numbers, run.label)
                                  ? NULL
-                                 : g_hash_table_lookup(mapping.names, line);
-        const char *step = mapped ? mapped : line;
-        if (g_strcmp0(step, row.step) != 0) {
-            if (row.step && !segment_file_add(file, segments, row, error))
-                return false;
-            row.step = step;
-            row.start = origin + frames / rate;
-            row.line = frames + 1;
-        }
-        row.end = origin + (frames + 1) / rate;
+                                 : g_hash_table_lookup(mapping.names, run.label);
+        Segment row = {file->name,
+                       origin + run.first / rate,
+                       origin + run.end / rate,
+                       mapped ? mapped : run.label,
+                       NAN,
+                       run.line};
+        if (!segment_file_add(file, segments, row, error))
+            return false;
     }
-    return check_length(file, recording, frames, rate, error) &&
-           (!row.step || segment_file_add(file, segments, row, error));
+    return check_length(file, recording, run.end, rate, error);
 }
 
 /* A frame takes the step at its middle, and where rows overlap the earlier start wins. */
@@ -155,7 +174,7 @@ static bool write_mapping(const SegmentFile *file, const char *folder,
         g_build_filename(g_str_equal(last, FOLDER) ? above : folder, MAPPING, NULL);
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     g_auto(Mapping) mapping = {0};
-    if (!mapping_read(&mapping, exists ? path : NULL, error))
+    if (!mapping_read(&mapping, exists ? path : NULL, NULL, error))
         return false;
     g_autofree char *old = exists ? file_read_text(path, NULL) : NULL;
     g_autoptr(GString) out = g_string_new(old ? g_strchomp(old) : NULL);
@@ -178,6 +197,7 @@ static bool write_mapping(const SegmentFile *file, const char *folder,
 const SegmentFormat mstcn_format = {
     .name = "mstcn",
     .extension = ".txt",
+    .other_extensions = {".coarse", ".labels"},
     .one_recording = true,
     .subfolder = FOLDER,
     .recognise = recognise,

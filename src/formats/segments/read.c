@@ -23,13 +23,27 @@ typedef struct {
     Segments *segments;
 } Walk;
 
+static bool is_companion(const char *name) {
+    return g_regex_match_simple("^(mapping\\.txt|tasks_\\w+\\.txt|readme.*|licen[cs]e.*)$", name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static bool visit_file(Walk *walk, const char *path, const char *below, GError **error) {
-    const SegmentFormat *format = walk->wanted ? walk->wanted : segment_format_of_input(path);
+    walk->file.path = path;
+    const SegmentFormat *format =
+        walk->wanted ? walk->wanted : segment_format_of_input(&walk->file);
     g_autofree char *name = g_path_get_basename(path);
     bool bare = format && format->subfolder && !strchr(name, '.');
-    if (!format || !(bare || path_has_extension(path, format->extension)) ||
-        g_str_equal(name, "mapping.txt"))
+    if (is_companion(name))
         return true;
+    if (!format || !(bare || segment_format_extension(format, path))) {
+        if (!walk->wanted && g_regex_match_simple("\\.(txt|tsv|xlsx?|ods|boris|textgrid|jsonl)$",
+                                                  name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            segment_file_warn(&walk->file,
+                              "passing over it, since it is in no format of labels that stepwise "
+                              "knows; `stepwise convert` on it says more");
+        return true;
+    }
     /* A video without any step has an empty file, which fits every format without a header. */
     g_autofree char *empty = file_read(path, 0, NULL, NULL);
     if (empty && path_has_extension(path, ".csv"))
@@ -40,8 +54,12 @@ static bool visit_file(Walk *walk, const char *path, const char *below, GError *
             "%s is %s, but other files in %s are %s; keep one format in a folder, or name one file",
             path, format->name, walk->root, walk->found->name);
     walk->found = format;
-    walk->file.path = path;
-    return read_one(walk->file, format, below, walk->segments, error);
+    int before = walk->segments->count;
+    if (!read_one(walk->file, format, below, walk->segments, error))
+        return false;
+    if (walk->segments->count == before)
+        segment_file_warn(&walk->file, "it gives no segment");
+    return true;
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -136,14 +154,22 @@ Segments *segments_read(const char *path, SegmentFileOptions options, GError **e
     if (options.format && !format)
         return NULL;
     g_autoptr(NameIndex) known = known_recordings_new(options);
-    SegmentFile file = {.path = path, .options = options, .known = known};
+    g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    SegmentFile file = {.path = path, .options = options, .known = known, .told = told};
     bool folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     if (!folder && !format)
-        format = segment_format_of_input(path);
+        format = segment_format_of_input(&file);
     g_autoptr(Segments) segments = segments_new();
     if (folder ? !read_folder(file, format, segments, error)
                : !read_one(file, format ? format : &csv_format, "", segments, error))
         return NULL;
+    if (segments->count == 0 && options.job && !options.may_be_empty) {
+        g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
+                    "%s gives no segment: it has no row, cue or annotation with a name; check that "
+                    "it was saved after labelling",
+                    path);
+        return NULL;
+    }
     if (!known)
         segments_drop_extensions(segments, WHERE_BOTH_OCCUR);
     else if (!match_recordings(&file, folder, segments, error))

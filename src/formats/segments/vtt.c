@@ -128,21 +128,39 @@ static bool read_line(Parser *parser, char *line, int number, GError **error) {
     return true;
 }
 
+/* A line of blanks is part of a cue, unless the next cue follows, with or without an identifier. */
+static bool cue_follows(const char *rest) {
+    rest += strspn(rest, " \t\r\n");
+    for (int lines = 0; lines < 2; lines++) {
+        size_t length = strcspn(rest, "\r\n");
+        if (g_strstr_len(rest, (gssize)length, ARROW) ||
+            (lines == 0 && starts_with_word(rest, "NOTE")))
+            return true;
+        rest += length + (rest[length] != '\0') + g_str_has_prefix(rest + length, "\r\n");
+    }
+    return false;
+}
+
 static bool read_file(const SegmentFile *file, Segments *segments, GError **error) {
-    g_autofree char *text = file_read_text(file->path, error);
+    g_autofree char *text = file_read_text_as(file->path, file->options.text.encoding, error);
     if (!text)
         return false;
-    if (!starts_with_word(text + strspn(text, " \t\r\n"), "WEBVTT"))
+    /* SubRip has the same cues, without a header. */
+    bool started = path_has_extension(file->path, ".srt");
+    if (!started && !starts_with_word(text + strspn(text, " \t\r\n"), "WEBVTT"))
         return fail(error, ERROR_INPUT, "%s:1: this is not WebVTT; its first line must be WEBVTT",
                     file->path);
     g_autoptr(GString) recording = g_string_new(file->name), step = g_string_new(NULL);
     Parser parser = {file, segments, recording, step};
     char *rest = text;
-    bool started = false;
     int number = 1;
     for (char *line = next_line(&rest); line; line = next_line(&rest), number++) {
         parser.in_remark |= !started;
-        started |= *g_strstrip(line) != '\0';
+        bool blanks = *line && !*g_strstrip(line);
+        started |= *line != '\0';
+        bool more = !strchr(" \t\r\n", rest[strspn(rest, " \t")]);
+        if (blanks && parser.cue.line && more && !cue_follows(rest))
+            continue;
         if (!read_line(&parser, line, number, error))
             return false;
     }
@@ -175,6 +193,7 @@ static bool write_file(const SegmentFile *file, const char *recording, SegmentRu
 const SegmentFormat vtt_format = {
     .name = "vtt",
     .extension = ".vtt",
+    .other_extensions = {".srt"},
     .one_recording = true,
     .read = read_file,
     .write = write_file,
