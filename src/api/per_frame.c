@@ -12,8 +12,7 @@ typedef struct {
 
 static GArray *frame_times_new(const Recording *recording, Job *job, GError **error) {
     if (recording->kind != RECORDING_TABLE)
-        return video_frame_times(recording->path,
-                                 (VideoOptions){.picture_rate = recording->frame_rate, .job = job},
+        return video_frame_times(recording->path, video_options_of(recording, job),
                                  recording->start, recording->end, error);
     GArray *times = g_array_new(false, false, sizeof(double));
     for (int row = 0; row < recording->features.rows; row++) {

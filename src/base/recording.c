@@ -24,6 +24,7 @@ void recording_free(Recording *recording) {
     g_free(recording->path);
     g_free(recording->task);
     json_decref(recording->columns);
+    json_decref(recording->chapters);
     matrix_clear(&recording->features);
     g_array_unref(recording->thumbnails);
     g_free(recording);

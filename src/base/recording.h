@@ -18,6 +18,8 @@ typedef struct {
     char *path;      /* a video, a picture, a folder of pictures, or a table */
     char *task;      /* from a list, or NULL */
     json_t *columns; /* its list's other columns, such as "operator", as text; or NULL */
+    json_t
+        *chapters; /* the files in which a video goes on, as media/chapters.h has them; or NULL */
     RecordingKind kind;
     double start, end;  /* end is INFINITY until the recording has been sampled */
     double rate;        /* rows a second */

@@ -42,9 +42,11 @@ static double sample_time(const Recording *recording, int row) {
 
 Hash chunk_key(Stretch stretch, int chunk) {
     const Recording *recording = stretch.recording;
-    return hash_of("chunk %s %s %" PRIx64 " %" PRIx64 " %d %d", stretch.survey->content.text,
+    return hash_of("chunk %s %s %" PRIx64 " %" PRIx64 " %d %d%s%s", stretch.survey->content.text,
                    recipe_hash(stretch.recipe).text, double_bits(sample_time(recording, 0)),
-                   double_bits(recording->rate), chunk, chunk_rows(stretch, chunk));
+                   double_bits(recording->rate), chunk, chunk_rows(stretch, chunk),
+                   stretch.survey->untagged_hd && !stretch.recipe->format_1 ? " bt709" : "",
+                   stretch.survey->extent.paused ? " paused" : "");
 }
 
 ChunkMaker *chunk_maker_new(Stretch stretch, const Backbone *backbone, Job *job, GError **error) {
@@ -70,7 +72,8 @@ void chunk_maker_free(ChunkMaker *maker) {
 
 static bool open_video(ChunkMaker *maker, GError **error) {
     Stretch stretch = maker->stretch;
-    VideoOptions options = {stretch.recipe->crop, stretch.survey->extent.frame_rate, maker->job};
+    VideoOptions options = {stretch.recipe->crop, stretch.survey->extent.frame_rate, maker->job,
+                            stretch.recording->chapters, stretch.recipe->format_1};
     video_free(maker->video);
     maker->row = -1;
     maker->video = video_open(stretch.recording->path, options, error);

@@ -23,7 +23,7 @@ static bool add_input(const char *input, Finding *finding, GError **error) {
     RecordingKind kind = found_kind(input);
     bool is_text = kind == RECORDING_TABLE && !path_has_extension(input, ".npy");
     if (is_text && list_recognise(input, finding->text))
-        return list_read(input, finding->text, finding->found, error);
+        return list_read(input, finding, error);
     /* A shell's * brings a README or the labels along with the recordings. */
     g_auto(GStrv) headings =
         is_text ? table_headings_new(input, finding->text, &finding->passed_over) : NULL;
@@ -85,6 +85,7 @@ GPtrArray *recordings_find(const char *const *inputs, const Settings *settings, 
     if (!add_inputs(inputs, text_options_from(settings), found, job, error))
         return NULL;
     drop_repeats(found, job);
+    found_join_chapters(found, job);
     if (!lerobot_choose_camera(found, settings_text(settings, "camera"), job, error) ||
         !found_name_all(found, error))
         return NULL;

@@ -4,16 +4,22 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "media/listing.h"
+#include "media/picture_series.h"
+#include "media/tiff.h"
 #include "media/video.h"
 
 #include <string.h>
 #include <sys/stat.h>
+
+/* A TIFF file with up to this many pages is one picture's channels, where it has neighbours. */
+enum { MOST_CHANNELS = 4 };
 
 typedef struct {
     GArray *found;
     Job *job;
     Finding *finding;
     GHashTable *visited; /* folders, so that links may form a ring */
+    bool mentioned_pictures;
 } Search;
 
 static bool holds(const char *folder, const char *name) {
@@ -39,7 +45,7 @@ static bool is_named_as_table(const char *path) {
     return (path_is_text(name) || !strchr(name, '.')) && !g_strv_contains(label_folders, folder);
 }
 
-static bool is_recording(Finding *finding, const char *path, RecordingKind kind) {
+static bool is_recording(Finding *finding, const char *path, RecordingKind kind, GStrv *headings) {
     if (path_is_video(path) || path_has_extension(path, ".npy"))
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || path_is_by_product(path))
@@ -47,9 +53,8 @@ static bool is_recording(Finding *finding, const char *path, RecordingKind kind)
     if (kind != RECORDING_TABLE)
         return video_recognise(path);
     GError **why = finding->passed_over ? NULL : &finding->passed_over;
-    g_auto(GStrv) headings =
-        is_named_as_table(path) ? table_headings_new(path, finding->text, why) : NULL;
-    return headings != NULL;
+    *headings = is_named_as_table(path) ? table_headings_new(path, finding->text, why) : NULL;
+    return *headings != NULL;
 }
 
 /* A procedure's previews and an archive's leftovers are no performances. */
@@ -84,27 +89,51 @@ static void mention_odd_tables(const Search *search, guint first, int depth,
                      (char *)others->pdata[i]);
 }
 
+/* Folders of one data set are alike, so only the first is mentioned. */
+static void mention_other_pictures(Search *search, const char *folder, GPtrArray *pictures) {
+    if (search->mentioned_pictures)
+        return;
+    g_autofree char *other = NULL;
+    guint others = pictures_keep_one_series(pictures, &other);
+    int pages = tiff_page_count(pictures->pdata[0]);
+    if (others)
+        job_warn(search->job,
+                 "%s holds several series of pictures; using the %u like %s, and passing over %u "
+                 "such as %s. Give each recording a folder of its own",
+                 folder, pictures->len, strrchr(pictures->pdata[0], '/') + 1, others,
+                 strrchr(other, '/') + 1);
+    if (pages > 1)
+        job_warn(search->job,
+                 "%s has %d pages; using the first of each file, as one recording. Name the files "
+                 "themselves if each is a recording",
+                 (char *)pictures->pdata[0], pages);
+    search->mentioned_pictures = others || pages > 1;
+}
+
 static bool search_folder(Search *search, const char *folder, int depth, GError **error) {
     if (!is_first_visit(search, folder))
         return true;
     g_autoptr(GPtrArray) paths = listing_new(folder, error);
     if (!paths)
         return false;
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new(), pictures = g_ptr_array_new();
     bool is_data_set = lerobot_recognise(folder);
-    guint first = search->found->len, pictures = 0;
+    guint first = search->found->len;
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         RecordingKind kind = found_kind(path);
+        GStrv headings = NULL;
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
             if (is_worth_searching(folder, path) && !search_folder(search, path, depth + 1, error))
                 return false;
         } else if (is_data_set) {
             continue;
-        } else if (kind == RECORDING_PICTURES) {
-            pictures++;
-        } else if (is_recording(search->finding, path, kind)) {
+        } else if (kind == RECORDING_PICTURES && tiff_page_count(path) <= MOST_CHANNELS) {
+            g_ptr_array_add(pictures, (char *)path);
+        } else if (kind == RECORDING_PICTURES ||
+                   is_recording(search->finding, path, kind, &headings)) {
             found_add(search->found, recording_new(NULL, path, kind), depth + 1);
+            found_at(search->found, search->found->len - 1)->headings = headings;
         } else {
             g_ptr_array_add(others, (char *)path);
         }
@@ -113,7 +142,8 @@ static bool search_folder(Search *search, const char *folder, int depth, GError 
                         "%s holds more recordings than the limit of %d; name fewer of them", folder,
                         LIMIT_RECORDINGS);
     }
-    if (is_picture_folder(search->found, first, pictures, depth)) {
+    if (is_picture_folder(search->found, first, pictures->len, depth)) {
+        mention_other_pictures(search, folder, pictures);
         g_array_set_size(search->found, first);
         found_add(search->found, recording_new(NULL, folder, RECORDING_PICTURES), MAX(1, depth));
     }
@@ -175,6 +205,7 @@ bool folder_search(const char *folder, Finding *finding, GError **error) {
     guint first = found->len;
     if (!search_folder(&(Search){found, job, finding, visited}, folder, 0, error))
         return false;
+    found_drop_side_files(found, first, folder, job);
     keep_one_kind(found, first, folder, job);
     if (found->len == first && lerobot_recognise(folder))
         return fail(error, ERROR_INPUT,

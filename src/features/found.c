@@ -11,6 +11,7 @@
 static void found_clear(void *found) {
     recording_free(((Found *)found)->recording);
     g_free(((Found *)found)->place);
+    g_strfreev(((Found *)found)->headings);
 }
 
 GArray *found_new(void) {

@@ -9,6 +9,7 @@ typedef struct {
     Recording *recording; /* has a name already only when a list gave it one */
     char *place;          /* the absolute path that its name is made from */
     int depth;            /* the last parts of that path which lie below the input */
+    GStrv headings;       /* of a text table in a folder; or NULL */
 } Found;
 
 /* An array of Found that owns what they hold. */
@@ -29,7 +30,6 @@ GStrv table_headings_new(const char *path, TextOptions options, GError **why);
 
 /* A CSV with the columns recording and file. */
 bool list_recognise(const char *path, TextOptions options);
-bool list_read(const char *path, TextOptions options, GArray *found, GError **error);
 
 /* One look through the inputs. */
 typedef struct {
@@ -39,8 +39,14 @@ typedef struct {
     GError *passed_over; /* why the first text file that might have been a table is none */
 } Finding;
 
+bool list_read(const char *path, Finding *finding, GError **error);
 /* Searches in depth and through links. */
 bool folder_search(const char *folder, Finding *finding, GError **error);
+
+/* Removes, from the one at first on, what only accompanies the others. */
+void found_drop_side_files(GArray *found, guint first, const char *folder, Job *job);
+/* Makes one recording of the files that a camera has split a take into. */
+void found_join_chapters(GArray *found, Job *job);
 
 bool lerobot_recognise(const char *folder);
 /* Keeps one camera of each LeRobot data set, and names its files as episodes. camera may be NULL.

@@ -2,6 +2,7 @@
 #include "features/found.h"
 
 #include "formats/csv.h"
+#include "media/chapters.h"
 
 #include <math.h>
 
@@ -43,22 +44,49 @@ static bool read_row(const char *list, const CsvFile *csv, int row, GArray *foun
     return true;
 }
 
-bool list_read(const char *path, TextOptions options, GArray *found, GError **error) {
+static bool is_whole(const CsvFile *csv, int row) {
+    return !*csv_text(csv, row, START) && !*csv_text(csv, row, END);
+}
+
+/* Rows of one name that differ only in their file, each a whole video, follow one another. */
+static bool add_chapter(const char *list, const CsvFile *csv, int row, int earlier,
+                        Recording *recording) {
+    g_autofree char *path = resolve_new(list, csv_text(csv, row, PATH));
+    g_autoptr(json_t) own = csv_other_cells_new(csv, row);
+    if (!is_whole(csv, row) || !is_whole(csv, earlier) || found_kind(path) != RECORDING_VIDEO ||
+        recording->kind != RECORDING_VIDEO || g_str_equal(path, recording->path) ||
+        (own && !json_equal(own, recording->columns)))
+        return false;
+    chapters_add(&recording->chapters, recording->path, path);
+    return true;
+}
+
+bool list_read(const char *path, Finding *finding, GError **error) {
+    GArray *found = finding->found;
     g_autoptr(CsvFile) csv =
-        csv_file_read_as(path, columns, (TextOptions){options.encoding}, error);
+        csv_file_read_as(path, columns, (TextOptions){finding->text.encoding}, error);
     if (!csv)
         return false;
-    g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) recordings = g_hash_table_new(g_str_hash, g_str_equal);
     for (int row = 0; row < csv_rows(csv); row++) {
-        const char *name = csv_text(csv, row, NAME);
-        int earlier = GPOINTER_TO_INT(g_hash_table_lookup(lines, name));
-        if (earlier)
+        char *name = (char *)csv_text(csv, row, NAME);
+        Recording *recording = g_hash_table_lookup(recordings, name);
+        int earlier = GPOINTER_TO_INT(g_hash_table_lookup(rows, name));
+        if (recording && !add_chapter(path, csv, row, earlier, recording))
             return fail(error, ERROR_INPUT,
-                        "%s:%d: '%s' is on line %d too; give each recording its own name", path,
-                        csv_line(csv, row), name, earlier);
-        g_hash_table_insert(lines, (char *)name, GINT_TO_POINTER(csv_line(csv, row)));
+                        "%s:%d: '%s' is on line %d too; give each recording its own name, or each "
+                        "of its chapters a whole video file",
+                        path, csv_line(csv, row), name, csv_line(csv, earlier));
+        if (recording) {
+            job_note(finding->job, "Taking %s as a further chapter of '%s'.",
+                     csv_text(csv, row, PATH), name);
+            continue;
+        }
         if (!read_row(path, csv, row, found, error))
             return false;
+        g_hash_table_insert(rows, name, GINT_TO_POINTER(row));
+        g_hash_table_insert(recordings, name, found_at(found, found->len - 1)->recording);
     }
     return csv_rows(csv) > 0 ||
            fail(error, ERROR_INPUT, "%s lists no recordings; add a row for each", path);

@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 
-/* A recipe without a "reading" is of a format-1 procedure, whose tables go by position. */
-enum { RECIPE_VERSION = 1, READING_BY_HEADING = 2 };
+/* A recipe without a "reading" is of a format-1 procedure, which goes on reading as it did. */
+enum { RECIPE_VERSION = 1, READING = 2 };
 
 void recipe_clear(Recipe *recipe) {
     g_free(recipe->backbone);
@@ -34,8 +34,8 @@ json_t *recipe_to_json(const Recipe *recipe) {
     json_t *object = json_pack("{si ss sf si}", "version", RECIPE_VERSION, "source",
                                recipe->backbone ? "frames" : "tables", "rate", recipe->rate,
                                "columns", recipe->columns);
-    if (!recipe->by_position)
-        json_object_set_new(object, "reading", json_integer(READING_BY_HEADING));
+    if (!recipe->format_1)
+        json_object_set_new(object, "reading", json_integer(READING));
     if (!recipe->backbone) {
         json_object_update_new(object, tables_to_json(recipe));
         return object;
@@ -118,7 +118,7 @@ bool recipe_from_json(Recipe *recipe, const json_t *object, const char *source, 
     valid = valid && (g_str_equal(kind, "tables") ? tables_from_json(recipe, object)
                                                   : g_str_equal(kind, "frames") &&
                                                         frames_from_json(recipe, (json_t *)object));
-    recipe->by_position = !json_object_get(object, "reading");
+    recipe->format_1 = !json_object_get(object, "reading");
     return valid ||
            fail(error, ERROR_INPUT,
                 "%s has a damaged feature recipe; restore the file, or make it again", source);

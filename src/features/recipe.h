@@ -12,12 +12,14 @@
 typedef struct {
     double rate; /* rows a second; 0 in a recipe that is not chosen yet */
     int columns; /* 0 until the first row is made */
+    /* It reads text tables by position, and all video without colour tags as BT.601. */
+    bool format_1;
     /* For tables that the user brings. */
     bool transposed;
-    bool by_position; /* as format-1 procedures read text: see TextTableOptions */
-    GStrv headings;   /* of the features, by which columns are paired; or NULL */
-    char *mapping;    /* what --columns said of them, or NULL */
-    bool rate_holds;  /* --rate overruled their time columns, and goes on doing so */
+
+    GStrv headings;  /* of the features, by which columns are paired; or NULL */
+    char *mapping;   /* what --columns said of them, or NULL */
+    bool rate_holds; /* --rate overruled their time columns, and goes on doing so */
     /* For frames. */
     char *backbone; /* NULL in a recipe for tables */
     char *checksum;

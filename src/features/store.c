@@ -12,6 +12,7 @@ static void source_free(void *data) {
     Source *source = data;
     g_free(source->path);
     g_clear_error(&source->fault);
+    json_decref(source->chapters);
     table_clear(&source->table);
     g_free(source);
 }
@@ -24,7 +25,7 @@ FeatureStore *feature_store_new(const json_t *recipe, const Settings *settings, 
         .job = job,
         .cache = cache_folder_new(settings_text(settings, "cache")),
         .recipe_json = json_deep_copy(recipe),
-        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free),
+        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free),
     };
     bool valid = recipe ? recipe_from_json(&store->recipe, recipe, "procedure.json", error)
                         : recipe_check_settings(settings, error);
@@ -77,7 +78,7 @@ static double picture_rate(const FeatureStore *store) {
 
 static TextTableOptions table_options(const FeatureStore *store) {
     return (TextTableOptions){{settings_text(store->settings, "encoding"), store->mapping},
-                              store->recipe.by_position};
+                              store->recipe.format_1};
 }
 
 static bool examine(int index, void *data, GError **error) {
@@ -89,7 +90,8 @@ static bool examine(int index, void *data, GError **error) {
     VideoOptions options = {.picture_rate = picture_rate(store), .job = store->job};
     SurveyOutcome outcome = SURVEY_DONE;
     if (!source->is_table)
-        outcome = survey_take(store->cache, source->path, options, &source->survey, &source->fault);
+        outcome = survey_take_chapters(store->cache, source->path, source->chapters, options,
+                                       &source->survey, &source->fault);
     else if (!table_check(source->path, table_options(store), &source->table, &source->fault))
         outcome = error_blames_input(source->fault) ? SURVEY_UNREADABLE : SURVEY_FAILED;
     if (outcome == SURVEY_FAILED) {
@@ -112,7 +114,8 @@ static bool examine_all(Batch batch, GError **error) {
             continue;
         Source *source = g_new(Source, 1);
         *source = (Source){g_strdup(recording->path), recording->kind == RECORDING_TABLE};
-        g_hash_table_insert(store->sources, source->path, source);
+        source->chapters = json_deep_copy(recording->chapters);
+        g_hash_table_insert(store->sources, source_key_new(recording), source);
         g_ptr_array_add(sources, source);
     }
     Examining examining = {store, sources};

@@ -1,9 +1,14 @@
 /* Preparing videos and pictures. */
 #include "features/store_state.h"
 
-static bool is_lone_picture(const Recording *recording) {
-    return recording->kind == RECORDING_PICTURES &&
-           !g_file_test(recording->path, G_FILE_TEST_IS_DIR);
+#include "base/files.h"
+#include "media/listing.h"
+
+/* Not so a PNG that moves. A JPEG may carry a second picture, which is no later frame. */
+static bool is_lone_picture(const Recording *recording, VideoExtent extent) {
+    bool moves =
+        path_has_extension(recording->path, ".png") && extent.end * extent.frame_rate > 1.5;
+    return recording->kind == RECORDING_PICTURES && !moves && !path_holds_pictures(recording->path);
 }
 
 static GArray *footage_new(Batch batch) {
@@ -14,7 +19,8 @@ static GArray *footage_new(Batch batch) {
             continue;
         const Survey *survey = &source_of(batch.store, recording)->survey;
         double duration = fmin(recording->end, survey->extent.end) - recording->start;
-        Footage one = {survey->width, survey->height, is_lone_picture(recording) ? 0 : duration,
+        Footage one = {survey->width, survey->height,
+                       is_lone_picture(recording, survey->extent) ? 0 : duration,
                        survey->extent.frame_rate, recording->kind == RECORDING_PICTURES};
         g_array_append_val(footage, one);
     }
@@ -41,8 +47,11 @@ static bool need_sampler(FeatureStore *store, GError **error) {
 }
 
 static bool place(Batch batch, Recording *recording, GError **fault) {
-    VideoExtent extent = source_of(batch.store, recording)->survey.extent;
-    if (is_lone_picture(recording))
+    const Source *source = source_of(batch.store, recording);
+    VideoExtent extent = source->survey.extent;
+    json_decref(recording->chapters);
+    recording->chapters = json_incref(source->chapters);
+    if (is_lone_picture(recording, extent))
         extent = (VideoExtent){1 / batch.store->recipe.rate, batch.store->recipe.rate};
     recording->frame_rate = extent.frame_rate;
     return batch_place(batch, recording, 0, extent.end, fault);
@@ -63,6 +72,15 @@ static void warn_of_flaws(FeatureStore *store, const Stretch *stretches, guint c
             g_hash_table_insert(first_with, g_strdup(all.text), recording->name);
         if (!g_hash_table_add(told, recording->path))
             continue;
+        if (survey->extent.others)
+            job_warn(store->job,
+                     "%s holds %d videos; using the one that a player shows. For another, copy it "
+                     "out with `ffmpeg -i FILE -map 0:v:NUMBER -c copy OUT`",
+                     recording->path, survey->extent.others + 1);
+        if (survey->extent.paused)
+            job_warn(store->job,
+                     "%s has no frames for a long while; the last one before stands for that time",
+                     recording->path);
         if (survey->extent.truncated)
             job_warn(store->job, "%s is truncated; using the %.1f s that decode", recording->path,
                      survey->extent.end);

@@ -12,6 +12,7 @@ typedef struct {
     GError *fault; /* why it cannot be read */
     Table table;
     Survey survey;
+    json_t *chapters; /* with their starts; or NULL */
 } Source;
 
 struct FeatureStore {
@@ -21,7 +22,7 @@ struct FeatureStore {
     char *mapping; /* the recipe's --columns, and then the user's; or NULL */
     Recipe recipe;
     json_t *recipe_json;
-    GHashTable *sources; /* by path */
+    GHashTable *sources; /* by source_key_new */
     Sampler *sampler;    /* made for the first frames */
     int thumbnails_each;
 };
@@ -33,8 +34,17 @@ typedef struct {
     GError **faults; /* for each; set for those that cannot be read */
 } Batch;
 
+static inline char *source_key_new(const Recording *recording) {
+    GString *key = g_string_new(recording->path);
+    for (size_t i = 0; i < json_array_size(recording->chapters); i++)
+        g_string_append_printf(key, "\n%s",
+                               json_get_text(json_array_get(recording->chapters, i), "file"));
+    return g_string_free(key, false);
+}
+
 static inline Source *source_of(const FeatureStore *store, const Recording *recording) {
-    return g_hash_table_lookup(store->sources, recording->path);
+    g_autofree char *key = source_key_new(recording);
+    return g_hash_table_lookup(store->sources, key);
 }
 
 /* The recording at an index, if it is of that kind and nothing is wrong with it so far. */

@@ -131,9 +131,7 @@ static bool adopt_recipe(Batch batch, const Table *table, const char *path, GErr
                       : 1;
     if (table->recipe.backbone && rate == table->rate) {
         g_autoptr(json_t) copy = recipe_to_json(&table->recipe);
-        bool adopted = recipe_from_json(&store->recipe, copy, path, error);
-        store->recipe.by_position = false;
-        return adopted;
+        return recipe_from_json(&store->recipe, copy, path, error);
     }
     store->recipe = (Recipe){
         .columns = table_columns(table),

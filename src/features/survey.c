@@ -1,6 +1,7 @@
 #include "features/survey.h"
 
 #include "base/json.h"
+#include "media/chapters.h"
 #include "media/listing.h"
 
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 
 /* File times are coarse, so a file this fresh could change again and keep its stamp. */
 enum { SETTLING_SECONDS = 3 };
+/* Rises when a survey would come out differently. The features that the cache holds stay. */
+enum { SURVEY_VERSION = 2 };
 
 /* Without the device's number, which differs between the machines that mount a disk. */
 static Hash stamp_of(const char *path, bool *settled) {
@@ -59,6 +62,7 @@ static bool measure(const char *path, VideoOptions options, Survey *survey, GErr
         return false;
     survey->width = video_info(video).width;
     survey->height = video_info(video).height;
+    survey->untagged_hd = video_info(video).untagged_hd;
     return video_extent(path, options, &survey->extent, error);
 }
 
@@ -67,21 +71,25 @@ static bool recall(const char *cache, Hash key, Survey *survey) {
     g_autoptr(json_t) object =
         bytes ? json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL) : NULL;
     const char *content = NULL;
-    int truncated = 0;
-    if (json_unpack(object, "{ss si si sF sF sb}", "content", &content, "width", &survey->width,
-                    "height", &survey->height, "end", &survey->extent.end, "frame_rate",
-                    &survey->extent.frame_rate, "truncated", &truncated) != 0)
+    int truncated = 0, paused = 0, untagged_hd = 0;
+    if (json_unpack(object, "{ss si si sF sF sb sb sb si}", "content", &content, "width",
+                    &survey->width, "height", &survey->height, "end", &survey->extent.end,
+                    "frame_rate", &survey->extent.frame_rate, "truncated", &truncated, "paused",
+                    &paused, "untagged_hd", &untagged_hd, "others", &survey->extent.others) != 0)
         return false;
     g_strlcpy(survey->content.text, content, sizeof survey->content.text);
     survey->extent.truncated = truncated;
+    survey->extent.paused = paused;
+    survey->untagged_hd = untagged_hd;
     return true;
 }
 
 static bool remember(const char *cache, Hash key, const Survey *survey, GError **error) {
-    g_autoptr(json_t) object =
-        json_pack("{ss si si sf sf sb}", "content", survey->content.text, "width", survey->width,
-                  "height", survey->height, "end", survey->extent.end, "frame_rate",
-                  survey->extent.frame_rate, "truncated", survey->extent.truncated);
+    g_autoptr(json_t) object = json_pack(
+        "{ss si si sf sf sb sb sb si}", "content", survey->content.text, "width", survey->width,
+        "height", survey->height, "end", survey->extent.end, "frame_rate",
+        survey->extent.frame_rate, "truncated", survey->extent.truncated, "paused",
+        survey->extent.paused, "untagged_hd", survey->untagged_hd, "others", survey->extent.others);
     char text[512];
     return cache_put(cache, key, text, json_dumpb(object, text, sizeof text, 0), error);
 }
@@ -99,10 +107,10 @@ SurveyOutcome survey_take(const char *cache, const char *path, VideoOptions opti
     if (!files)
         return outcome_of(cause, error);
     /* Pictures at another rate are another recording. */
-    double rate = g_file_test(path, G_FILE_TEST_IS_DIR) ? video_picture_rate(options) : 0;
+    double rate = path_holds_pictures(path) ? video_picture_rate(options) : 0;
     *survey = (Survey){.content = hash_of("rate %" PRIx64, double_bits(rate)),
                        .stamp = stamp_of(path, NULL)};
-    Hash by_stamps = survey->content;
+    Hash by_stamps = hash_of("survey %d by stamps %s", SURVEY_VERSION, survey->content.text);
     bool settled = true;
     for (guint i = 0; i < files->len; i++)
         by_stamps = hash_of("%s %s", by_stamps.text, stamp_of(files->pdata[i], &settled).text);
@@ -116,7 +124,7 @@ SurveyOutcome survey_take(const char *cache, const char *path, VideoOptions opti
         return SURVEY_DONE;
     if (!hash_content(files, options, &survey->content, &cause))
         return outcome_of(cause, error);
-    Hash by_content = hash_of("survey %s", survey->content.text);
+    Hash by_content = hash_of("survey %d %s", SURVEY_VERSION, survey->content.text);
     if (!recall(cache, by_content, survey)) {
         if (!measure(path, options, survey, &cause))
             return outcome_of(cause, error);
@@ -129,4 +137,20 @@ SurveyOutcome survey_take(const char *cache, const char *path, VideoOptions opti
     if (settled)
         remember(cache, by_stamps, survey, NULL);
     return SURVEY_DONE;
+}
+
+SurveyOutcome survey_take_chapters(const char *cache, const char *path, json_t *chapters,
+                                   VideoOptions options, Survey *survey, GError **error) {
+    SurveyOutcome outcome = survey_take(cache, path, options, survey, error);
+    for (int i = 1; outcome == SURVEY_DONE && i < chapter_count(chapters); i++) {
+        g_autofree char *own = chapter_path_new(path, chapters, i);
+        Survey part = {0};
+        outcome = survey_take(cache, own, options, &part, error);
+        json_object_set_new(json_array_get(chapters, i - 1), "start",
+                            json_real(survey->extent.end));
+        survey->content = hash_of("%s then %s", survey->content.text, part.content.text);
+        survey->extent.end += part.extent.end;
+        survey->extent.truncated |= part.extent.truncated;
+    }
+    return outcome;
 }

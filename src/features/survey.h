@@ -8,6 +8,7 @@ typedef struct {
     Hash content;
     Hash stamp; /* changes when the file is touched */
     int width, height;
+    bool untagged_hd;
     VideoExtent extent;
 } Survey;
 
@@ -21,6 +22,10 @@ typedef enum {
 /* It takes the options' picture rate and job. */
 SurveyOutcome survey_take(const char *cache, const char *path, VideoOptions options, Survey *survey,
                           GError **error);
+
+/* The same for a video in several files. It sets the starts in the list of chapters. */
+SurveyOutcome survey_take_chapters(const char *cache, const char *path, json_t *chapters,
+                                   VideoOptions options, Survey *survey, GError **error);
 
 /* Fails when the file is no longer what was surveyed, so that nothing is cached under its hash. */
 bool survey_check_current(const Survey *survey, const char *path, GError **error);

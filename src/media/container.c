@@ -7,8 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* In a broadcast-style stream, a longer jump of the clock is a join and no pause. */
-static const double LONGEST_PAUSE = 10;
+/* In a broadcast-style stream, a longer jump of the clock is a join and no pause. Pauses of over
+ * LONG_PAUSE were closed up before the cache knew of them, so they are part of its key. */
+static const double LONGEST_PAUSE = 3600, LONG_PAUSE = 10;
 /* Whole files may end this long before their header says. */
 static const double DURATION_SLACK = 0.5;
 static const double UNKNOWN_FRAME_RATE = 25;
@@ -39,6 +40,16 @@ static int find_streams(AVFormatContext *format) {
     return result;
 }
 
+/* Before FFmpeg 7, such a file does not open at all. */
+static bool has_tiles(const AVFormatContext *format G_GNUC_UNUSED) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+    for (unsigned i = 0; i < format->nb_stream_groups; i++)
+        if (format->stream_groups[i]->type == AV_STREAM_GROUP_PARAMS_TILE_GRID)
+            return true;
+#endif
+    return false;
+}
+
 static bool open_format(Container *container, GError **error) {
     container->format = avformat_alloc_context();
     if (!container->format)
@@ -52,6 +63,12 @@ static bool open_format(Container *container, GError **error) {
     int result = avformat_open_input(&container->format, hint, NULL, NULL);
     if (result >= 0)
         result = find_streams(container->format);
+    if (av_match_ext(container->path, "heic,heif,avif") &&
+        (result < 0 || has_tiles(container->format)))
+        return fail(error, ERROR_INPUT,
+                    "%s is stored in tiles, as phones do, or in another way that this FFmpeg does "
+                    "not join into one picture; convert it to JPEG",
+                    container->path);
     return result >= 0 ||
            fail(error, ERROR_INPUT,
                 "%s is not a video or a picture that FFmpeg can read (%s); if it is a playlist, "
@@ -86,6 +103,17 @@ static bool choose_stream(Container *container, GError **error) {
     container->frame_period =
         1 / (rate.num > 0 && rate.den > 0 ? av_q2d(rate) : UNKNOWN_FRAME_RATE);
     return true;
+}
+
+int container_other_videos(const Container *container) {
+    int others = 0;
+    for (unsigned i = 0; i < container->format->nb_streams; i++) {
+        const AVStream *stream = container->format->streams[i];
+        others += stream != container->stream && is_video(stream) && stream->nb_frames != 1 &&
+                  stream->codecpar->width > 0 &&
+                  !(stream->disposition & AV_DISPOSITION_TIMED_THUMBNAILS);
+    }
+    return others;
 }
 
 Container *container_open(const char *path, GError **error) {
@@ -133,11 +161,18 @@ static void keep_clock_running(Container *container, AVPacket *packet) {
         double seconds = (double)jump * av_q2d(container->stream->time_base);
         if (seconds < -2 * container->frame_period || seconds > LONGEST_PAUSE)
             container->clock_shift = av_sat_sub64(container->clock_shift, jump);
+        else
+            container->paused |= seconds > LONG_PAUSE;
         packet->dts = av_sat_add64(packet->dts, container->clock_shift);
         container->clock = av_sat_add64(packet->dts, packet->duration);
     }
     if (packet->pts != AV_NOPTS_VALUE)
         packet->pts = av_sat_add64(packet->pts, container->clock_shift);
+    /* With reordered frames, the times of showing jump a few packets before those of decoding. */
+    if (packet->pts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
+        (double)av_sat_sub64(packet->pts, packet->dts) * av_q2d(container->stream->time_base) >
+            LONGEST_PAUSE)
+        packet->pts = packet->dts;
 }
 
 static void note_times(Container *container, const AVPacket *packet) {
@@ -200,7 +235,8 @@ bool container_seek(Container *container, double time) {
 
 bool container_times_packets(const Container *container) {
     enum AVFieldOrder fields = container->stream->codecpar->field_order;
-    return av_match_name(container->format->iformat->name, "mp4,matroska,mpegts,flv") &&
+    /* A demuxer's name is a list too: "mov,mp4,m4a". */
+    return av_match_list(container->format->iformat->name, "mp4,matroska,mpegts,flv", ',') &&
            (fields == AV_FIELD_PROGRESSIVE || fields == AV_FIELD_UNKNOWN);
 }
 

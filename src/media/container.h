@@ -16,6 +16,7 @@ typedef struct {
     bool lacks_times;                /* a packet did not say when it is shown */
     bool broken;                     /* a packet was cut short, or made no sense */
     int64_t clock, clock_shift;      /* for streams whose timestamps may start again */
+    bool paused;                     /* such a stream has had no frames for a long while */
 } Container;
 
 Container *container_open(const char *path, GError **error);
@@ -30,6 +31,9 @@ bool container_check(const Container *container, GError **error);
 bool container_is_seekable(const Container *container);
 /* Goes to a keyframe before the time. After a failure it may stand anywhere. */
 bool container_seek(Container *container, double time);
+
+/* The video streams beside the one that is read. */
+int container_other_videos(const Container *container);
 
 /* NAN for a timestamp that is missing. */
 double container_seconds(const Container *container, int64_t timestamp);

@@ -1,6 +1,7 @@
 #include "media/decoder.h"
 
 #include "base/limits.h"
+#include "media/tiff.h"
 
 #include <math.h>
 
@@ -20,7 +21,8 @@ struct Decoder {
     double time, next_time;
     bool has_next;
 
-    GQueue waiting; /* of AVPacket */
+    AVPacket *whole; /* a TIFF file, once a later page is shown */
+    GQueue waiting;  /* of AVPacket */
     size_t waiting_bytes;
     double read_to;     /* all packets shown up to this time have been read */
     double wanted_from; /* no frame before this will be asked for */
@@ -181,6 +183,7 @@ static bool start(Decoder *decoder, const char *path, GError **error) {
 
 static void stop(Decoder *decoder) {
     drop_waiting(decoder);
+    av_packet_free(&decoder->whole);
     av_frame_free(&decoder->frame);
     av_frame_free(&decoder->next);
     avcodec_free_context(&decoder->codec);
@@ -246,6 +249,32 @@ bool decoder_advance(Decoder *decoder, double time, GError **error) {
             return false;
     }
     return true;
+}
+
+static int read_whole(Decoder *decoder) {
+    AVIOContext *file = decoder->container->file;
+    int64_t size = avio_size(file);
+    decoder->whole = av_packet_alloc();
+    if (!decoder->whole || size > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
+        return AVERROR(ENOMEM);
+    return avio_seek(file, 0, SEEK_SET) < 0 ? AVERROR(EIO)
+                                            : av_get_packet(file, decoder->whole, (int)size);
+}
+
+bool decoder_show_page(Decoder *decoder, uint32_t page, GError **error) {
+    enum { HEADER_BYTES = 8 };
+    int result = decoder->whole ? 0 : read_whole(decoder);
+    if (result >= 0 && decoder->whole->size >= HEADER_BYTES) {
+        avcodec_flush_buffers(decoder->codec);
+        tiff_point_to(decoder->whole->data, page);
+        result = avcodec_send_packet(decoder->codec, decoder->whole);
+    }
+    if (result >= 0)
+        result = avcodec_receive_frame(decoder->codec, decoder->frame);
+    return result >= 0 ||
+           fail(error, ERROR_INPUT,
+                "a page of %s cannot be decoded (%s); save its pages as a folder of pictures",
+                decoder->container->path, av_err2str(result));
 }
 
 VideoFrame decoder_times(const Decoder *decoder) {

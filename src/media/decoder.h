@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 /* As video_advance. */
 bool decoder_advance(Decoder *decoder, double time, GError **error);
 
+/* In a TIFF file, makes the page at that place the frame. */
+bool decoder_show_page(Decoder *decoder, uint32_t page, GError **error);
+
 VideoFrame decoder_times(const Decoder *decoder);
 AVFrame *decoder_frame(const Decoder *decoder);
 const Container *decoder_container(const Decoder *decoder);

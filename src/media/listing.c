@@ -1,6 +1,8 @@
 #include "media/listing.h"
 
 #include "media/picture_order.h"
+#include "media/picture_series.h"
+#include "media/tiff.h"
 
 #include <libavformat/avformat.h>
 #include <stdio.h>
@@ -30,6 +32,7 @@ GPtrArray *listing_pictures_new(const char *folder, GError **error) {
     for (guint i = 0; i < paths->len; i++)
         if (path_is_picture(paths->pdata[i]))
             g_ptr_array_add(pictures, g_steal_pointer(&paths->pdata[i]));
+    pictures_keep_one_series(pictures, NULL);
     pictures_sort(pictures);
     if (pictures->len > 0)
         return g_steal_pointer(&pictures);
@@ -38,9 +41,13 @@ GPtrArray *listing_pictures_new(const char *folder, GError **error) {
     return NULL;
 }
 
+bool path_holds_pictures(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_DIR) || tiff_page_count(path) > 1;
+}
+
 bool path_is_picture(const char *path) {
     return av_match_ext(path, "jpg,jpeg,jfif,png,bmp,tif,tiff,webp,ppm,pgm,pnm,pam,tga,jp2,jxl,"
-                              "avif,heic,exr,dpx");
+                              "avif,heic,heif,exr,dpx");
 }
 
 bool path_is_video(const char *path) {

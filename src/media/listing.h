@@ -5,8 +5,11 @@
 
 /* The paths (char *) of a folder's entries, without the hidden ones. */
 GPtrArray *listing_new(const char *folder, GError **error);
-/* Only its pictures, of which there must be one. */
+/* Only its pictures, of which there must be one; and of several series, one. */
 GPtrArray *listing_pictures_new(const char *folder, GError **error);
+
+/* A folder, or a TIFF file of several pages: pictures without times of their own. */
+bool path_holds_pictures(const char *path);
 
 /* By the extension. */
 bool path_is_picture(const char *path);

@@ -7,8 +7,8 @@ bool recording_has_motion(const Recording *recording) {
 static bool rewind_video(Playback *playback, GError **error) {
     const Recording *recording = playback->recording;
     g_clear_pointer(&playback->video, video_free);
-    VideoOptions options = {.picture_rate = recording->frame_rate, .job = playback->job};
-    playback->video = video_open(recording->path, options, error);
+    playback->video =
+        video_open(recording->path, video_options_of(recording, playback->job), error);
     playback->time = 0;
     return playback->video != NULL;
 }

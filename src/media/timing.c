@@ -3,8 +3,10 @@
 
 #include "base/limits.h"
 #include "math/quantile.h"
+#include "media/chapters.h"
 #include "media/container.h"
 #include "media/listing.h"
+#include "media/tiff.h"
 
 #include <math.h>
 
@@ -56,22 +58,45 @@ static bool scan_file(const char *path, Job *job, GArray *times, VideoExtent *ex
         .end = container->last_time + container->last_duration,
         .frame_rate = 1 / period,
         .truncated = container_is_truncated(container),
+        .paused = container->paused,
+        .others = container_other_videos(container),
     };
+    return true;
+}
+
+static bool scan_chapters(const char *path, VideoOptions options, GArray *times,
+                          VideoExtent *extent, GError **error) {
+    bool exact = true;
+    for (int i = 0; i < chapter_count(options.chapters); i++) {
+        g_autofree char *own = chapter_path_new(path, options.chapters, i);
+        g_autoptr(GArray) part = g_array_new(false, false, sizeof(double));
+        if (!scan_file(own, options.job, part, extent, error))
+            return false;
+        double start = chapter_start(options.chapters, i);
+        for (guint j = 0; j < part->len; j++)
+            g_array_index(part, double, j) += start;
+        g_array_append_vals(times, part->data, part->len);
+        extent->end += start;
+        exact &= part->len > 0;
+    }
+    g_array_set_size(times, exact ? times->len : 0);
     return true;
 }
 
 static bool scan(const char *path, VideoOptions options, GArray *times, VideoExtent *extent,
                  GError **error) {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return scan_file(path, options.job, times, extent, error);
-    g_autoptr(GPtrArray) pictures = listing_pictures_new(path, error);
-    if (!pictures)
+    if (!path_holds_pictures(path))
+        return scan_chapters(path, options, times, extent, error);
+    bool folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(GPtrArray) pictures = folder ? listing_pictures_new(path, error) : NULL;
+    if (folder && !pictures)
         return false;
+    guint count = folder ? pictures->len : (guint)tiff_page_count(path);
     double rate = video_picture_rate(options);
-    g_array_set_size(times, pictures->len);
-    for (guint i = 0; i < pictures->len; i++)
+    g_array_set_size(times, count);
+    for (guint i = 0; i < count; i++)
         g_array_index(times, double, i) = i / rate;
-    *extent = (VideoExtent){.end = pictures->len / rate, .frame_rate = rate};
+    *extent = (VideoExtent){.end = count / rate, .frame_rate = rate};
     return true;
 }
 

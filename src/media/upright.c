@@ -50,6 +50,7 @@ static char *description_new(const AVFrame *frame, View view, Picture picture) {
     g_string_append_printf(filters, ",scale=%d:%d:flags=area+full_chroma_int+accurate_rnd",
                            view.transposed ? picture.height : picture.width,
                            view.transposed ? picture.width : picture.height);
+    g_string_append(filters, view.bt709 ? ":in_color_matrix=bt709" : "");
     g_string_append_printf(filters, ",format=%s%s%s%s,buffersink@out",
                            transfer_is_hdr(frame->color_trc) ? "rgb48" : "rgb24",
                            view.transposed ? ",transpose=cclock_flip" : "",

@@ -8,6 +8,7 @@
 typedef struct {
     bool transposed, flipped_across, flipped_down; /* done in this order */
     double left, top, right, bottom;               /* shares of the shown picture to cut away */
+    bool bt709;                                    /* whatever the frame says */
 } View;
 
 /* The whole frame, turned as a display matrix (or NULL) says. */

@@ -1,10 +1,13 @@
 #include "media/video.h"
 
 #include "base/limits.h"
+#include "media/chapters.h"
 #include "media/decoder.h"
 #include "media/listing.h"
+#include "media/tiff.h"
 #include "media/upright.h"
 
+#include <libavutil/pixdesc.h>
 #include <math.h>
 
 /* Shapes that differ by less than this share are the same shape, rounded to whole pixels. */
@@ -15,9 +18,13 @@ static const double WIDEST_PIXEL = 8;
 struct Video {
     VideoOptions options;
     VideoInfo info;
+    char *path;
     GPtrArray *pictures; /* a folder's paths, or NULL */
-    int picture;         /* the one that is open */
+    GArray *pages;       /* of a TIFF file */
+    int count;           /* of those pictures or pages; 0 in a video */
+    int part;            /* the picture, page or chapter that is open */
     Decoder *decoder;
+    bool damaged; /* a part that is closed was */
     View view;
     /* Callers alternate between two sizes, such as a sample and its thumbnail. */
     Upright uprights[2];
@@ -28,6 +35,7 @@ static bool open_decoder(Video *video, const char *path, GError **error) {
     Decoder *decoder = decoder_open(path, video->options.job, error);
     if (!decoder)
         return false;
+    video->damaged |= video->decoder && decoder_damaged(video->decoder);
     decoder_free(video->decoder);
     video->decoder = decoder;
     View turned = view_from_matrix(
@@ -36,6 +44,14 @@ static bool open_decoder(Video *video, const char *path, GError **error) {
     video->view.flipped_across = turned.flipped_across;
     video->view.flipped_down = turned.flipped_down;
     return true;
+}
+
+/* Players take video without colour tags for BT.709 where it is larger than standard definition. */
+static bool is_untagged_hd(const AVFrame *frame) {
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
+    bool yuv = format && format->nb_components >= 3 && !(format->flags & AV_PIX_FMT_FLAG_RGB);
+    return yuv && frame->colorspace == AVCOL_SPC_UNSPECIFIED &&
+           (MAX(frame->width, frame->height) >= 1280 || MIN(frame->width, frame->height) > 576);
 }
 
 static VideoInfo describe(const Video *video) {
@@ -50,7 +66,8 @@ static VideoInfo describe(const Video *video) {
         .width = video->view.transposed ? frame->height : width,
         .height = video->view.transposed ? width : frame->height,
         .frame_rate =
-            video->pictures ? video_picture_rate(video->options) : 1 / container->frame_period,
+            video->count ? video_picture_rate(video->options) : 1 / container->frame_period,
+        .untagged_hd = is_untagged_hd(frame),
     };
 }
 
@@ -86,6 +103,11 @@ Video *video_open(const char *path, VideoOptions options, GError **error) {
     if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
         !(video->pictures = listing_pictures_new(path, error)))
         return NULL;
+    video->path = g_strdup(path);
+    video->pages = tiff_pages_new(path);
+    video->count = video->pictures         ? (int)video->pictures->len
+                   : video->pages->len > 1 ? (int)video->pages->len
+                                           : 0;
     if (!open_decoder(video, video->pictures ? video->pictures->pdata[0] : path, error))
         return NULL;
     video->info = describe(video);
@@ -99,6 +121,8 @@ void video_free(Video *video) {
     upright_clear(&video->uprights[1]);
     decoder_free(video->decoder);
     g_clear_pointer(&video->pictures, g_ptr_array_unref);
+    g_clear_pointer(&video->pages, g_array_unref);
+    g_free(video->path);
     g_free(video);
 }
 
@@ -107,22 +131,43 @@ VideoInfo video_info(const Video *video) {
 }
 
 VideoFrame video_frame(const Video *video) {
-    if (!video->pictures)
-        return decoder_times(video->decoder);
-    int next = video->picture + 1;
+    int next = video->part + 1;
     double rate = video->info.frame_rate;
-    return (VideoFrame){video->picture / rate, next / rate, next == (int)video->pictures->len};
+    if (video->count)
+        return (VideoFrame){video->part / rate, next / rate, next == video->count};
+    const json_t *chapters = video->options.chapters;
+    VideoFrame frame = decoder_times(video->decoder);
+    double start = chapter_start(chapters, video->part);
+    if (frame.last && next < chapter_count(chapters))
+        return (VideoFrame){start + frame.time, chapter_start(chapters, next)};
+    return (VideoFrame){start + frame.time, start + frame.end, frame.last};
+}
+
+static bool advance_pictures(Video *video, double time, GError **error) {
+    double wanted =
+        fmin(floor((time + VIDEO_TIME_ERROR) * video->info.frame_rate), video->count - 1);
+    if (wanted <= video->part)
+        return true;
+    video->part = (int)wanted;
+    return video->pictures
+               ? open_decoder(video, video->pictures->pdata[video->part], error)
+               : decoder_show_page(video->decoder,
+                                   g_array_index(video->pages, uint32_t, video->part), error);
 }
 
 bool video_advance(Video *video, double time, GError **error) {
-    if (!video->pictures)
-        return decoder_advance(video->decoder, fmin(time, LIMIT_SECONDS), error);
-    double wanted =
-        fmin(floor((time + VIDEO_TIME_ERROR) * video->info.frame_rate), video->pictures->len - 1);
-    if (wanted <= video->picture)
-        return true;
-    video->picture = (int)wanted;
-    return open_decoder(video, video->pictures->pdata[video->picture], error);
+    if (video->count)
+        return advance_pictures(video, time, error);
+    const json_t *chapters = video->options.chapters;
+    int before = video->part;
+    while (video->part + 1 < chapter_count(chapters) &&
+           chapter_start(chapters, video->part + 1) <= time + VIDEO_TIME_ERROR)
+        video->part++;
+    g_autofree char *path =
+        video->part > before ? chapter_path_new(video->path, chapters, video->part) : NULL;
+    return (!path || open_decoder(video, path, error)) &&
+           decoder_advance(video->decoder,
+                           fmin(time - chapter_start(chapters, video->part), LIMIT_SECONDS), error);
 }
 
 bool video_picture(Video *video, Picture picture, GError **error) {
@@ -131,6 +176,8 @@ bool video_picture(Video *video, Picture picture, GError **error) {
         video->first_height = picture.height;
     }
     bool other = picture.width != video->first_width || picture.height != video->first_height;
+    video->view.bt709 =
+        is_untagged_hd(decoder_frame(video->decoder)) && !video->options.always_bt601;
     if (upright_draw(&video->uprights[other], decoder_frame(video->decoder), video->view, picture,
                      error))
         return true;
@@ -147,7 +194,7 @@ bool video_picture_alloc(const Video *video, int width, int height, Picture *pic
 }
 
 bool video_damaged(const Video *video) {
-    return decoder_damaged(video->decoder);
+    return video->damaged || decoder_damaged(video->decoder);
 }
 
 bool video_recognise(const char *path) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "base/recording.h"
 #include "media/picture.h"
 
 /* Times that differ by less than this are the same. */
@@ -23,9 +24,16 @@ typedef struct {
 /* All zeros is valid. */
 typedef struct {
     Crop crop;
-    double picture_rate; /* pictures a second in a folder; 0 means 1 */
-    Job *job;            /* can cancel a long move */
+    double picture_rate;    /* pictures a second in a folder or a TIFF file; 0 means 1 */
+    Job *job;               /* can cancel a long move */
+    const json_t *chapters; /* borrowed; see chapters.h */
+    bool always_bt601;      /* for video without colour tags, as format-1 procedures were learned */
 } VideoOptions;
+
+static inline VideoOptions video_options_of(const Recording *recording, Job *job) {
+    return (VideoOptions){
+        .picture_rate = recording->frame_rate, .job = job, .chapters = recording->chapters};
+}
 
 static inline double video_picture_rate(VideoOptions options) {
     return options.picture_rate > 0 ? options.picture_rate : 1;
@@ -34,6 +42,7 @@ static inline double video_picture_rate(VideoOptions options) {
 typedef struct {
     int width, height; /* as shown, after the crop */
     double frame_rate; /* as the header claims */
+    bool untagged_hd;  /* its colours are taken for BT.709, by its size alone */
 } VideoInfo;
 
 typedef struct {
@@ -72,6 +81,8 @@ typedef struct {
     double end;        /* of the last frame */
     double frame_rate; /* on average */
     bool truncated;    /* the file stops before its header says */
+    bool paused;       /* a transport stream has no frames for a long while */
+    int others;        /* further video streams in the file */
 } VideoExtent;
 
 /* Reads the file without decoding it. */

@@ -20,11 +20,12 @@ json_t *recordings_describe(const Procedure *procedure) {
         g_autofree char *absolute = g_canonicalize_filename(recording->path, NULL);
         g_autofree char *relative = path_relative_new(absolute, procedure->folder);
         json_array_append_new(
-            list, json_pack("{ss ss so so ss* sf sf sf sf sO*}", "name", recording->name, "kind",
-                            KIND_NAMES[recording->kind], "file", json_text(absolute),
+            list, json_pack("{ss ss so so ss* sf sf sf sf sO* sO*}", "name", recording->name,
+                            "kind", KIND_NAMES[recording->kind], "file", json_text(absolute),
                             "relative_file", json_text(relative), "task", recording->task, "start",
                             recording->start, "end", recording->end, "rate", recording->rate,
-                            "frame_rate", recording->frame_rate, "columns", recording->columns));
+                            "frame_rate", recording->frame_rate, "columns", recording->columns,
+                            "chapters", recording->chapters));
     }
     return list;
 }
@@ -111,6 +112,8 @@ static Recording *recording_from_json(json_t *object, const char *folder) {
     recording->task = g_strdup(task);
     if (json_is_object(json_object_get(object, "columns")))
         recording->columns = json_incref(json_object_get(object, "columns"));
+    if (json_is_array(json_object_get(object, "chapters")))
+        recording->chapters = json_incref(json_object_get(object, "chapters"));
     recording->start = start;
     recording->end = end;
     recording->rate = rate;

@@ -30,7 +30,8 @@ static json_t *link_to(const Page *page, const char *path) {
 }
 
 static json_t *describe(const Page *page, const Recording *recording) {
-    bool is_video = recording->kind == RECORDING_VIDEO;
+    /* A browser plays one file, so chapters need their preview. */
+    bool is_video = recording->kind == RECORDING_VIDEO && !recording->chapters;
     bool plays = recording_has_motion(recording);
     g_autofree char *preview =
         plays && page->procedure ? preview_path_new(page->procedure, recording) : NULL;

@@ -26,8 +26,7 @@ static bool long_enough(const Recording *recording, const char *path, json_t *en
         return true;
     if (!json_object_get(ends, path)) {
         VideoExtent extent = {0};
-        VideoOptions options = {.picture_rate = recording->frame_rate};
-        bool read = video_extent(path, options, &extent, NULL);
+        bool read = video_extent(path, video_options_of(recording, NULL), &extent, NULL);
         json_object_set_new_nocheck(ends, path, read ? json_real(extent.end) : json_null());
     }
     return json_get_number(ends, path) >= recording->end - LENGTH_SLACK;

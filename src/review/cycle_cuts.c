@@ -27,6 +27,7 @@ bool cycles_append(GPtrArray *cycles, const Recording *whole, const GArray *span
             continue;
         g_autofree char *name = g_strdup_printf("%s#%d", whole->name, ++count);
         Recording *cycle = recording_new(name, whole->path, whole->kind);
+        cycle->chapters = json_incref(whole->chapters);
         g_ptr_array_add(cycles, cycle);
         if (!cut(cycle, whole, span, error))
             return false;

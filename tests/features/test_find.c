@@ -127,7 +127,7 @@ TEST(a_list_names_trims_and_splits) {
 
 TEST(a_wrong_list_is_refused_at_its_line) {
     g_autoptr(Sampling) s = sampling_new("");
-    assert_fails(find(s, scratch_file("a.csv", "recording,file\na,1.mp4\na,2.mp4\n")),
+    assert_fails(find(s, scratch_file("a.csv", "recording,file\na,1.mp4\na,1.mp4\n")),
                  "a.csv:3: 'a' is on line 2 too");
     assert_fails(find(s, scratch_file("b.csv", "recording,file,start,end\na,1.mp4,5,4\n")),
                  "b.csv:2: the end (4 s) is not after the start (5 s)");
@@ -168,6 +168,39 @@ TEST(lerobot_version_3_points_to_its_helper) {
     assert_fails(find(s, make_lerobot("three", "v3.0")), "python -m stepwise.lerobot");
 }
 
+TEST(what_only_accompanies_recordings_is_passed_over) {
+    g_autoptr(Sampling) s = sampling_new("");
+    assert_finds(
+        s, "a_rgb|b_rgb",
+        make("extracted",
+             "a_rgb.npy|a_flow.npy|a_fps.npy|a_timestamps_ms.npy|b_rgb.npy|b_flow.npy|mean.npy"));
+    assert_contains(s->said->str, "passing over 5");
+    assert_finds(
+        s, "a|apply_glue|apply_label|labeled/b",
+        make("filmed",
+             "a.mp4|a_depth.mp4|proxies/a.mp4|apply_glue.mp4|apply_label.mp4|labeled/b.mp4"));
+    assert_finds(s, "a/rgb",
+                 make("frames", "a/rgb/1.png|a/rgb/2.png|a/flow_x/1.png|a/flow_x/2.png"));
+    assert_finds(s, "a_flow|b_flow", make("only", "a_flow.npy|b_flow.npy"));
+    scratch_file("logs/a.csv", "time,x,y\n0,1,2\n"),
+        scratch_file("logs/b.csv", "time,x,y\n0,1,2\n");
+    scratch_file("logs/people.csv", "name,age,height,weight\nA,30,170,60\n");
+    assert_finds(s, "a|b", scratch("logs"));
+    assert_fails(find(s, scratch_file("words/a.csv", "who,what,x\nA,b,1\n")), "2 columns of text");
+}
+
+TEST(a_cameras_chapters_are_one_recording) {
+    g_autoptr(Sampling) s = sampling_new("");
+    assert_finds(s, "DJI_0004_001|DJI_0005_001|GH010021|GH010022|GH030022|GOPR0003",
+                 make("card",
+                      "GH010021.MP4|GH020021.MP4|GH030021.MP4|GH010022.MP4|GH030022.MP4|GOPR0003."
+                      "MP4|GP010003.MP4|DJI_0004_001.MP4|DJI_0004_002.MP4|DJI_0005_001.MP4"));
+    const json_t *chapters = recordings_at(s->recordings, 2)->chapters;
+    assert_int_equal(json_array_size(chapters), 2);
+    assert_string_equal(json_get_text(json_array_get(chapters, 1), "file"), "GH030021.MP4");
+    assert_contains(s->said->str, "GH030022.MP4 is missing");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_paths_below_the_folder_in_natural_order),
@@ -182,6 +215,8 @@ int main(void) {
         cmocka_unit_test(a_wrong_list_is_refused_at_its_line),
         cmocka_unit_test(the_cameras_of_a_lerobot_set_never_pass_for_performances),
         cmocka_unit_test(lerobot_version_3_points_to_its_helper),
+        cmocka_unit_test(what_only_accompanies_recordings_is_passed_over),
+        cmocka_unit_test(a_cameras_chapters_are_one_recording),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

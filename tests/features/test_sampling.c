@@ -213,6 +213,68 @@ TEST(wrong_sizes_and_crops_and_too_many_samples_are_refused) {
     }
 }
 
+TEST(chapters_follow_one_another) {
+    ffmpeg("-i", video(), "-t", "6", "-qp", "10", scratch("split/one.mp4"));
+    ffmpeg("-i", video(), "-ss", "6", "-qp", "10", scratch("split/later/two.mp4"));
+    const char *list = scratch_file(
+        "split/list.csv", "recording,file\nall,one.mp4\nfirst,one.mp4\nall,later/two.mp4\n");
+    g_autoptr(Sampling) s = sampled(list, with_cache("split", "fps=4"));
+    assert_frames(sampling_rows(s, 0), 80, 3.125, 6.25);
+    assert_frames(sampling_rows(s, 1), 24, 3.125, 6.25);
+    const Recording *all = recordings_at(s->recordings, 0);
+    g_autoptr(GArray) times = video_frame_times(all->path, video_options_of(all, NULL), 5, 7, NULL);
+    assert_int_equal(times->len, 50);
+    assert_near(g_array_index(times, double, 49), 6.96, 1e-6);
+}
+
+static void append_number(GString *out, uint32_t number, int size) {
+    while (size-- > 0)
+        g_string_append_c(out, (char)(number >> 8 * size));
+}
+
+/* Big-endian pages of 4 x 1 grey pixels, each 20 brighter than the last. */
+static const char *tiff_stack(const char *name, int pages) {
+    enum { TAGS = 7, PAGE = 4 + 2 + 12 * TAGS + 4 };
+    g_autoptr(GString) out = g_string_new_len("MM\0*\0\0\0\14", 8);
+    for (int page = 0; page < pages; page++) {
+        uint32_t at = (uint32_t)out->len;
+        const uint32_t tags[TAGS][2] = {{256, 4}, {257, 1},  {258, 8}, {259, 1},
+                                        {262, 1}, {273, at}, {279, 4}};
+        append_number(out, (uint32_t)(20 * page) * 0x01010101, 4);
+        append_number(out, TAGS, 2);
+        for (int i = 0; i < TAGS; i++) {
+            append_number(out, tags[i][0] << 16 | 4, 4);
+            append_number(out, 1, 4);
+            append_number(out, tags[i][1], 4);
+        }
+        append_number(out, page + 1 < pages ? at + PAGE + 4 : 0, 4);
+    }
+    require(g_file_set_contents(scratch("%s", name), out->str, (gssize)out->len, NULL));
+    return scratch("%s", name);
+}
+
+TEST(the_pages_of_a_tiff_file_are_its_frames) {
+    const char *path = tiff_stack("stacks/a.tif", 7);
+    tiff_stack("stacks/b.tiff", 9);
+    g_autoptr(Sampling) s = sampled(scratch("stacks"), with_cache("stacks", "rate=2"));
+    assert_int_equal(sampling_rows(s, 1).rows, 9);
+    assert_near(recordings_at(s->recordings, 0)->end, 3.5, 0);
+    g_autoptr(Video) stack = video_open(path, (VideoOptions){0}, NULL);
+    g_auto(Picture) picture = {0};
+    assert_ok(picture_alloc(&picture, 4, 1, &error));
+    for (int page = 0; page < 7; page += 2) {
+        assert_ok(video_advance(stack, page, &error) && video_picture(stack, picture, &error));
+        assert_int_equal(picture.rgb[0], 20 * page);
+    }
+}
+
+TEST(a_second_video_in_a_file_is_mentioned) {
+    const char *path = ffmpeg("-i", video(), "-t", "1", "-map", "0", "-map", "0", "-c", "copy",
+                              scratch("lenses.mkv"));
+    g_autoptr(Sampling) s = sampled(path, with_cache("lenses", "fps=1"));
+    assert_contains(s->said->str, "lenses.mkv holds 2 videos");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_is_the_frame_shown_in_the_middle_of_its_time),
@@ -230,6 +292,9 @@ int main(void) {
         cmocka_unit_test(a_black_video_has_features_of_zero),
         cmocka_unit_test(a_procedure_refuses_another_backbone),
         cmocka_unit_test(wrong_sizes_and_crops_and_too_many_samples_are_refused),
+        cmocka_unit_test(chapters_follow_one_another),
+        cmocka_unit_test(the_pages_of_a_tiff_file_are_its_frames),
+        cmocka_unit_test(a_second_video_in_a_file_is_mentioned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -228,6 +228,49 @@ TEST(a_thumbnail_comes_back_as_it_went_in) {
         assert_near(pixel_at(back, 0.25, 0.25)[channel], pixel_at(picture, 0.25, 0.25)[channel], 4);
 }
 
+TEST(video_without_colour_tags_goes_by_its_size) {
+    const char *cases[][2] = {{"1280x720", "bt709"}, {"720x576", "bt601"}, {"480x640", "bt601"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *path = ffmpeg(
+            "-f", "lavfi", "-i", text_of("color=0x28c81e:%s:d=0.04,format=rgb24", cases[i][0]),
+            "-vf", text_of("scale=out_color_matrix=%s,format=yuv420p", cases[i][1]),
+            scratch("untagged-%zu.y4m", i));
+        g_auto(Picture) picture = first_frame(path, (Crop){0});
+        for (int c = 0; c < 3; c++)
+            assert_near(pixel_at(picture, 0.5, 0.5)[c], ((int[]){0x28, 0xc8, 0x1e})[c], 4);
+    }
+}
+
+TEST(of_several_series_in_a_folder_one_is_the_recording) {
+    const char *folders[][2] = {
+        {"flow_0.jpg|flow_1.jpg|flow_2.jpg|flow_3.jpg|f1.jpg|f2.jpg|f3.jpg|poster.jpg",
+         "f1.jpg|f2.jpg|f3.jpg"},
+        {"1.jpg|2.jpg|3.jpg|1.png|2.png|3.png", "1.jpg|2.jpg|3.jpg"},
+        {"1_depth.png|1_rgb.png|2_depth.png|2_rgb.png|3_depth.png|3_rgb.png",
+         "1_rgb.png|2_rgb.png|3_rgb.png"},
+        {"cam0_1.png|cam0_2.png|cam0_3.png|cam1_1.png|cam1_2.png|cam1_3.png",
+         "cam0_1.png|cam0_2.png|cam0_3.png"},
+        {"1.jpg|2.png|3.jpg|4.png|5.jpg|6.png", "1.jpg|2.png|3.jpg|4.png|5.jpg|6.png"},
+        {"a1.png|a2.png|a3.png|b4.png|b5.png|b6.png", "a1.png|a2.png|a3.png|b4.png|b5.png|b6.png"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_auto(GStrv) names = g_strsplit(folders[i][0], "|", -1);
+        for (char **name = names; *name; name++)
+            scratch_file(text_of("series-%zu/%s", i, *name), "");
+        g_autoptr(GPtrArray) paths = listing_pictures_new(scratch("series-%zu", i), NULL);
+        const char *kept = "";
+        for (guint j = 0; j < paths->len; j++)
+            kept = text_of("%s|%s", kept, strrchr(paths->pdata[j], '/') + 1);
+        assert_string_equal(kept + 1, folders[i][1]);
+    }
+}
+
+TEST(a_picture_in_tiles_is_refused_with_a_way_out) {
+    assert_fails(video_open(scratch_file("phone.heic", "no picture that FFmpeg joins"),
+                            (VideoOptions){0}, &error),
+                 "convert it to JPEG");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_display_matrix_turns_the_video_and_the_crop_follows),
@@ -243,6 +286,9 @@ int main(void) {
         cmocka_unit_test(what_is_no_video_is_refused_by_name),
         cmocka_unit_test(a_playlist_opens_no_other_file_and_no_address),
         cmocka_unit_test(a_thumbnail_comes_back_as_it_went_in),
+        cmocka_unit_test(video_without_colour_tags_goes_by_its_size),
+        cmocka_unit_test(of_several_series_in_a_folder_one_is_the_recording),
+        cmocka_unit_test(a_picture_in_tiles_is_refused_with_a_way_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

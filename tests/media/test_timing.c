@@ -206,6 +206,27 @@ TEST(files_from_cameras_and_editors_have_their_true_length_and_shape) {
     }
 }
 
+TEST(a_transport_stream_keeps_its_gaps) {
+    for (int b_frames = 0; b_frames <= 2; b_frames += 2) {
+        const char *path =
+            counter("10", 40, "-vf", "select='not(between(t,2,36.95))'", "-vsync", "vfr", "-qp",
+                    "10", "-bf", text_of("%d", b_frames), scratch("gap-%d.ts", b_frames));
+        g_autoptr(Video) video = open_video(path);
+        assert_int_equal(number_at(video, 20), 19);
+        assert_int_equal(number_at(video, 38.55), 385);
+        assert_near(extent_of(path).end, 40, 1e-3);
+    }
+}
+
+TEST(the_frame_rate_is_that_of_the_frames_in_every_container) {
+    const char *names[] = {"uneven.mp4", "uneven.mov", "uneven.mkv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *path = counter("30", 4, "-vf", "select='lt(n,30)+not(mod(n,10))'", "-vsync",
+                                   "vfr", "-qp", "10", scratch("%s", names[i]));
+        assert_near(extent_of(path).frame_rate, 38 / (110 / 30.0), 0.01);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_walk_through_any_format_shows_the_right_frames),
@@ -220,6 +241,8 @@ int main(void) {
         cmocka_unit_test(a_clip_may_have_one_frame),
         cmocka_unit_test(a_truncated_file_ends_where_its_frames_do),
         cmocka_unit_test(files_from_cameras_and_editors_have_their_true_length_and_shape),
+        cmocka_unit_test(a_transport_stream_keeps_its_gaps),
+        cmocka_unit_test(the_frame_rate_is_that_of_the_frames_in_every_container),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
