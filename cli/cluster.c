@@ -3,12 +3,57 @@
 #include "cluster.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
-/* Starting MPI takes a while, so a lone process does without. */
-static bool is_one_of_several(void) {
-    const char *size = g_getenv("OMPI_COMM_WORLD_SIZE");
-    size = size ? size : g_getenv("SLURM_STEP_NUM_TASKS");
+static bool is_several(const char *variable) {
+    const char *size = g_getenv(variable);
     return size && g_ascii_strtoll(size, NULL, 10) > 1;
+}
+
+static StwStatus make_features(const Invocation *invocation, GHashTable *given,
+                               StwResult **result) {
+    StwOptions *options = stw_options_new();
+    StwOptionInfo info;
+    for (size_t i = 0; stw_option_info("features", i, &info); i++)
+        stw_options_set(options, info.name, g_hash_table_lookup(given, info.name));
+    StwStatus status =
+        stw_features(invocation->context, invocation->arguments, NULL, options, result);
+    stw_options_free(options);
+    return status;
+}
+
+static char *output_checksum_new(const Invocation *invocation) {
+    g_autofree char *output = g_canonicalize_filename(invocation->output, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, output, -1);
+}
+
+/* Of the tasks of one job step that have one output, the first to leave its number in the cache. */
+static bool leads_tasks(const Invocation *invocation, GHashTable *given) {
+    const char *job = g_getenv("SLURM_JOB_ID"), *step = g_getenv("SLURM_STEP_ID");
+    const char *task = g_getenv("SLURM_PROCID"), *cache = g_hash_table_lookup(given, "cache");
+    if (!job || !task)
+        return true;
+    g_autofree char *folder =
+        cache ? g_build_filename(cache, "slurm", NULL)
+              : g_build_filename(g_get_user_cache_dir(), "stepwise", "slurm", NULL);
+    g_autofree char *output = output_checksum_new(invocation);
+    g_autofree char *path = g_strdup_printf("%s/%s.%s-%s", folder, job, step ? step : "0", output);
+    if (g_mkdir_with_parents(folder, 0777) != 0 || symlink(task, path) == 0)
+        return true;
+    g_autofree char *leader = g_file_read_link(path, NULL);
+    return !leader || g_str_equal(leader, task);
+}
+
+/* Without MPI, Slurm's tasks still share the work through the cache. */
+static ClusterRole sample_as_task(const Invocation *invocation, GHashTable *given) {
+    if (!is_several("SLURM_STEP_NUM_TASKS") || leads_tasks(invocation, given))
+        return CLUSTER_LEADS;
+    stw_context_set_log(invocation->context, NULL, NULL);
+    stw_context_set_progress(invocation->context, NULL, NULL);
+    if (make_features(invocation, given, NULL) != STW_OK)
+        fprintf(stderr, "stepwise: warning: task %s stopped early: %s\n", g_getenv("SLURM_PROCID"),
+                stw_context_error(invocation->context));
+    return CLUSTER_HELPED;
 }
 
 #ifdef STEPWISE_MPI
@@ -18,7 +63,6 @@ static bool is_one_of_several(void) {
 #include <mpi.h>
 #include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { WAIT_MICROSECONDS = 10000 };
 
@@ -37,13 +81,9 @@ static int count_usable_cores(void) {
 }
 
 static Report sample(const Invocation *invocation, GHashTable *given) {
-    StwOptions *options = stw_options_new();
-    StwOptionInfo info;
-    for (size_t i = 0; stw_option_info("features", i, &info); i++)
-        stw_options_set(options, info.name, g_hash_table_lookup(given, info.name));
     StwResult *result = NULL;
     Report report = {
-        .status = stw_features(invocation->context, invocation->arguments, NULL, options, &result),
+        .status = make_features(invocation, given, &result),
         .cores = count_usable_cores(),
         .machine_cores = (int)sysconf(_SC_NPROCESSORS_ONLN),
     };
@@ -56,7 +96,6 @@ static Report sample(const Invocation *invocation, GHashTable *given) {
         report.rows += number_at(json_array_get(recordings, i), "rows");
     json_decref(json);
     stw_result_free(result);
-    stw_options_free(options);
     return report;
 }
 
@@ -91,8 +130,7 @@ static void tell_shares(const Report *reports, int ranks, bool quiet) {
 
 /* A launcher may also start a different command on each rank, and then none is another's helper. */
 static bool all_have_one_output(const Invocation *invocation) {
-    g_autofree char *output = g_canonicalize_filename(invocation->output, NULL);
-    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, output, -1);
+    g_autofree char *sum = output_checksum_new(invocation);
     g_autofree char *first = g_strdup(sum);
     MPI_Bcast(first, (int)strlen(first), MPI_CHAR, 0, MPI_COMM_WORLD);
     int same = g_str_equal(sum, first);
@@ -101,8 +139,10 @@ static bool all_have_one_output(const Invocation *invocation) {
 }
 
 ClusterRole cluster_sample(const Invocation *invocation, GHashTable *given, Display *display) {
-    if (!is_one_of_several())
-        return CLUSTER_LEADS;
+    /* Starting MPI takes a while, and under Slurm it fails without `srun --mpi=pmix`. */
+    if (!is_several("OMPI_COMM_WORLD_SIZE") &&
+        !(is_several("SLURM_STEP_NUM_TASKS") && g_getenv("PMIX_RANK")))
+        return sample_as_task(invocation, given);
     int rank = 0, ranks = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -133,10 +173,10 @@ ClusterRole cluster_sample(const Invocation *invocation, GHashTable *given, Disp
 
 #else
 
-ClusterRole cluster_sample(const Invocation *invocation G_GNUC_UNUSED,
-                           GHashTable *given G_GNUC_UNUSED, Display *display G_GNUC_UNUSED) {
-    if (!is_one_of_several())
-        return CLUSTER_LEADS;
+ClusterRole cluster_sample(const Invocation *invocation, GHashTable *given,
+                           Display *display G_GNUC_UNUSED) {
+    if (!is_several("OMPI_COMM_WORLD_SIZE"))
+        return sample_as_task(invocation, given);
     fputs("stepwise: this build has no MPI; build it again with Open MPI installed, or start "
           "separate `stepwise features` runs with one --cache\n",
           stderr);

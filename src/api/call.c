@@ -3,9 +3,9 @@
 #include "api/context.h"
 #include "base/limits.h"
 #include "formats/text_options.h"
+#include "math/linear.h"
 
 #include <locale.h>
-#include <omp.h>
 
 static const Command *const COMMANDS[] = {
     &learn_command,         &segment_command,    &rename_command,    &graph_command,
@@ -88,9 +88,10 @@ static bool take_result(Call *call, StwResult **result, GError **error) {
 static bool run_checked(const Command *command, Call *call, StwResult **result, GError **error) {
     if (!check_arguments(command, call, error) || !check_settings(command, call->settings, error))
         return false;
+    g_auto(SerialBlas) serial = serial_blas_begin();
     call->job->threads = settings_given(call->settings, "threads")
                              ? settings_int(call->settings, "threads")
-                             : omp_get_max_threads();
+                             : serial.threads;
     return job_progress(call->job, NULL, 0, 0, error) && command->run(call, error) &&
            (!result || take_result(call, result, error));
 }

@@ -50,13 +50,19 @@ GArray *timeline_new(SegmentRun run, double first, double last, Classes *classes
     return timeline;
 }
 
+static guint count_steps(const Classes *classes) {
+    return classes->names->len -
+           g_ptr_array_find_with_equal_func(classes->names, BACKGROUND, g_str_equal, NULL);
+}
+
 bool confusion_alloc(Confusion *confusion, const Classes *found, const Classes *real,
                      GError **error) {
     size_t rows = found->names->len, cols = real->names->len;
-    if (MAX(rows, cols) > LIMIT_STEPS + 1)
-        return fail(error, ERROR_LIMIT,
-                    "the %s segments name more than %d steps; score one task at a time",
-                    rows > cols ? "predicted" : "true", LIMIT_STEPS);
+    if (MAX(count_steps(found), count_steps(real)) > LIMIT_STEPS)
+        return fail(
+            error, ERROR_LIMIT,
+            "the %s segments name more than the limit of %d steps; score one task at a time",
+            count_steps(found) > LIMIT_STEPS ? "predicted" : "true", LIMIT_STEPS);
     *confusion =
         (Confusion){(int)rows, (int)cols, alloc_new(double, rows *cols + rows + cols, error)};
     if (!confusion->seconds)

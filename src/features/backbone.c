@@ -70,11 +70,13 @@ FrameSize backbone_nearest_size(const char *name, FrameSize wanted) {
 static bool check_options(BackboneOptions options, GError **error) {
     FrameSize size = options.size;
     if (size.width < 1 || size.height < 1 || (int64_t)size.width * size.height > LIMIT_PIXELS)
-        return fail(error, ERROR_LIMIT, "a backbone cannot take frames of %dx%d; try 224x224",
-                    size.width, size.height);
+        return fail(error, ERROR_LIMIT,
+                    "a backbone cannot take frames of %dx%d, only from 1 to %d pixels; try 224x224",
+                    size.width, size.height, LIMIT_PIXELS);
     return (options.grid >= 1 && (int64_t)options.grid * options.grid <= LIMIT_COLUMNS) ||
-           fail(error, ERROR_LIMIT, "a backbone cannot pool over a grid of %d; try %d",
-                options.grid, DEFAULT_BACKBONE_GRID);
+           fail(error, ERROR_LIMIT,
+                "a backbone cannot pool over a grid of %d, only over 1 to %d cells; try %d",
+                options.grid, LIMIT_COLUMNS, DEFAULT_BACKBONE_GRID);
 }
 
 Backbone *backbone_open(const char *name, BackboneOptions options, Job *job, GError **error) {

@@ -1,8 +1,8 @@
 #include "features/hub.h"
 
 #include "base/files.h"
+#include "features/hub_request.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -10,23 +10,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum {
-    CONNECT_SECONDS = 30,
-    SILENT_SECONDS = 120, /* a mirror may fetch the whole file before it answers */
-    MOST_REDIRECTS = 10,
-    LOCK_POLL_MICROSECONDS = 100000,
-};
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
-
-/* A variable that is empty counts as unset. */
-static const char *variable(const char *name) {
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
+enum { LOCK_POLL_MICROSECONDS = 100000 };
 
 static bool offline(void) {
-    const char *value = variable("HF_HUB_OFFLINE");
+    const char *value = hub_variable("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE");
     g_autofree char *lower = g_ascii_strdown(value ? value : "", -1);
     return g_strv_contains((const char *const[]){"1", "on", "yes", "true", NULL}, lower);
 }
@@ -38,15 +25,16 @@ static char *below_new(const char *folder, const char *rest) {
 }
 
 static char *hub_cache_new(void) {
-    if (variable("HF_HUB_CACHE"))
-        return below_new(variable("HF_HUB_CACHE"), NULL);
-    if (variable("HF_HOME"))
-        return below_new(variable("HF_HOME"), "hub");
+    const char *named = hub_variable("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE");
+    if (named)
+        return below_new(named, NULL);
+    if (hub_variable("HF_HOME"))
+        return below_new(hub_variable("HF_HOME"), "hub");
     return below_new(g_get_user_cache_dir(), "huggingface/hub");
 }
 
 static char *url_new(HubModel model, const char *revision, HubFile file) {
-    const char *endpoint = variable("HF_ENDPOINT");
+    const char *endpoint = hub_variable("HF_ENDPOINT");
     return g_build_path("/", endpoint ? endpoint : "https://huggingface.co", model.repository,
                         "resolve", revision, file.name, NULL);
 }
@@ -118,67 +106,24 @@ static bool make_parent(const char *path, GError **error) {
     return g_mkdir_with_parents(folder, 0777) == 0 || cannot_write(folder, errno, error);
 }
 
-typedef struct {
-    FILE *out;
-    int64_t have, size;
-    int write_fault; /* an errno */
-    const char *stage;
-    Job *job;
-} Transfer;
-
-static size_t receive(char *bytes, size_t one, size_t count, void *user) {
-    Transfer *transfer = user;
-    transfer->have += (int64_t)count;
-    if (transfer->have > transfer->size)
-        return 0;
-    size_t written = fwrite(bytes, one, count, transfer->out);
-    transfer->write_fault = written == count ? 0 : errno;
-    return written;
-}
-
-static int show_progress(void *user, curl_off_t total G_GNUC_UNUSED, curl_off_t done G_GNUC_UNUSED,
-                         curl_off_t total_up G_GNUC_UNUSED, curl_off_t done_up G_GNUC_UNUSED) {
-    const Transfer *transfer = user;
-    return !job_progress(transfer->job, transfer->stage,
-                         (double)MIN(transfer->have, transfer->size), (double)transfer->size, NULL);
-}
-
-static CURLcode request(const char *url, Transfer *transfer, char *message) {
-    g_autoptr(CURL) curl = curl_easy_init();
-    if (!curl)
-        return CURLE_FAILED_INIT;
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "stepwise");
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)transfer->have);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, show_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, message);
-    return curl_easy_perform(curl);
+/* Without the password that HF_ENDPOINT may hold. */
+static char *shown_url_new(const char *url) {
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    return uri ? g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO) : g_strdup("from HF_ENDPOINT");
 }
 
 /* Adds what the partial file lacks. What has arrived is kept for the next try, unless it is wrong
  * or the server cannot go on from there. */
 static bool complete(const Places *places, HubFile file, Job *job, GError **error) {
     g_autofree char *stage = g_strconcat("Downloading ", file.name, NULL);
-    Transfer transfer = {.have = size_of(places->partial), file.size, 0, stage, job};
+    Transfer transfer = {.have = size_of(places->partial), file.size, stage, job};
     transfer.out = fopen(places->partial, "abe");
     if (!transfer.out)
         return cannot_write(places->partial, errno, error);
-    char message[CURL_ERROR_SIZE] = "";
-    CURLcode code = transfer.have < file.size ? request(places->url, &transfer, message) : CURLE_OK;
+    CURLcode code = transfer.have < file.size ? hub_request(places->url, &transfer) : CURLE_OK;
     /* Some mirrors hold only the main branch. The checksum tells whether that is the same file. */
-    if (code == CURLE_HTTP_RETURNED_ERROR)
-        code = request(places->latest_url, &transfer, message);
+    if (code == CURLE_HTTP_RETURNED_ERROR && transfer.status < 500 && transfer.status != 429)
+        code = hub_request(places->latest_url, &transfer);
     if (fclose(transfer.out) != 0 || transfer.write_fault)
         return cannot_write(places->partial, transfer.write_fault ? transfer.write_fault : errno,
                             error);
@@ -187,10 +132,11 @@ static bool complete(const Places *places, HubFile file, Job *job, GError **erro
     if (code == CURLE_OK && is_genuine(places->partial, file))
         return true;
     bool wrong = code == CURLE_OK || transfer.have > file.size;
-    if (wrong || code == CURLE_RANGE_ERROR || transfer.have == 0)
+    if (wrong || transfer.status == 416 || transfer.have == 0)
         g_unlink(places->partial);
-    const char *cause = *message ? message : curl_easy_strerror(code);
-    return fail(error, ERROR_NETWORK, "cannot download %s: %s", places->url,
+    g_autofree char *url = shown_url_new(places->url);
+    const char *cause = *transfer.message ? transfer.message : curl_easy_strerror(code);
+    return fail(error, ERROR_NETWORK, "cannot download %s: %s", url,
                 wrong ? "what came has the wrong checksum" : cause);
 }
 
@@ -231,8 +177,9 @@ static bool fill_cache(const Places *places, HubModel model, HubFile file, Job *
                        GError **error) {
     bool damaged = g_file_test(places->snapshot, G_FILE_TEST_EXISTS);
     if (offline())
-        return fail(error, ERROR_NETWORK, "%s is %s, and HF_HUB_OFFLINE forbids a download",
-                    places->snapshot, damaged ? "damaged" : "missing");
+        return fail(error, ERROR_NETWORK, "%s is %s, and %s forbids a download", places->snapshot,
+                    damaged ? "damaged" : "missing",
+                    hub_variable("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE");
     if (!make_parent(places->lock, error) || !make_parent(places->blob, error))
         return false;
     int lock = open(places->lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);

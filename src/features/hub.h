@@ -1,5 +1,5 @@
 /* Files from the Hugging Face Hub, kept in the cache that its own libraries use.
- * HF_HOME, HF_HUB_CACHE, HF_ENDPOINT and HF_HUB_OFFLINE mean what they do there. */
+ * Their variables mean what they do there; docs/backbone.md lists them. */
 #pragma once
 
 #include "base/job.h"

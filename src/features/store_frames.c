@@ -40,8 +40,11 @@ static bool need_sampler(FeatureStore *store, GError **error) {
     if (!g_str_equal(checksum, recipe->checksum))
         return fail(error, ERROR_USAGE,
                     "the backbone %s is not the one that the procedure was learned with (%s, "
-                    "checksum %s); give --backbone that one, or learn again",
-                    name, recipe->backbone, recipe->checksum);
+                    "checksum %s); give --backbone that one%s, or learn again",
+                    name, recipe->backbone, recipe->checksum,
+                    recipe->format_1
+                        ? " (without a preprocessor_config.json, which format 1 did not read)"
+                        : "");
     store->sampler = sampler_new(store->cache, recipe, name, store->job);
     return true;
 }

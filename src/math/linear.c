@@ -2,14 +2,27 @@
 
 #include <cblas.h>
 #include <math.h>
+#include <omp.h>
+
+SerialBlas serial_blas_begin(void) {
+    SerialBlas serial = {omp_get_max_threads()};
+    omp_set_num_threads(1);
+    return serial;
+}
+
+void serial_blas_end(SerialBlas *serial) {
+    omp_set_num_threads(serial->threads);
+}
 
 /* OpenBLAS would otherwise split a product by its own thread count, which changes the sums. */
 __attribute__((constructor)) static void keep_blas_on_the_calling_thread(void) {
+    g_auto(SerialBlas) serial = serial_blas_begin();
     openblas_set_num_threads(1);
 }
 
 void matrix_multiply(Matrix c, float alpha, Matrix a, Transpose a_is, Matrix b, Transpose b_is,
                      float beta) {
+    g_auto(SerialBlas) serial = serial_blas_begin();
     cblas_sgemm(CblasRowMajor, a_is == AS_IS ? CblasNoTrans : CblasTrans,
                 b_is == AS_IS ? CblasNoTrans : CblasTrans, c.rows, c.cols,
                 a_is == AS_IS ? a.cols : a.rows, alpha, a.data, MAX(a.cols, 1), b.data,

@@ -4,6 +4,17 @@
 
 #include "base/matrix.h"
 
+/* OpenBLAS's OpenMP build takes OpenMP's number of threads for its own, and sets it too. So while
+ * this lives that number is 1 on the calling thread, and afterwards it is the host program's again.
+ */
+typedef struct {
+    int threads; /* as it was */
+} SerialBlas;
+
+SerialBlas serial_blas_begin(void);
+void serial_blas_end(SerialBlas *serial);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SerialBlas, serial_blas_end)
+
 typedef enum { AS_IS, TRANSPOSED } Transpose;
 
 /* c = alpha * a * b + beta * c */

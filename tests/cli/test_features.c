@@ -185,6 +185,17 @@ TEST(after_a_rank_is_killed_the_rerun_makes_only_what_is_missing) {
     assert_as_reference(out);
 }
 
+TEST(slurms_tasks_share_the_work_without_mpi) {
+    const char *outputs[] = {"tasks", "tasks", "own-task"};
+    for (int task = 0; task < 3; task++) {
+        Run result =
+            assert_done(run("env", "SLURM_STEP_NUM_TASKS=3", "SLURM_JOB_ID=7",
+                            text_of("SLURM_PROCID=%d", task), g_getenv("STEPWISE_CLI"), "learn",
+                            videos(), RECIPE, "--steps", "3", "-o", scratch("%s", outputs[task])));
+        assert_int_equal(*result.out == '\0', task == 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(learning_from_the_tables_is_learning_from_the_videos),
@@ -194,6 +205,7 @@ int main(void) {
         cmocka_unit_test(two_runs_share_a_cache_and_an_output_and_take_over_an_abandoned_claim),
         cmocka_unit_test(ranks_on_two_hosts_learn_what_one_process_does),
         cmocka_unit_test(after_a_rank_is_killed_the_rerun_makes_only_what_is_missing),
+        cmocka_unit_test(slurms_tasks_share_the_work_without_mpi),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -276,6 +276,43 @@ TEST(the_arithmetic_is_that_of_version_1) {
     assert_string_equal(sum, "0163f9ab7e5809f2b15a5d6bd04f4561");
 }
 
+/* A copy of the tiny model, with its tensors under a prefix. */
+static const char *model_copy(const char *name, const char *prefix) {
+    scratch_file(text_of("%s/config.json", name), contents_of(fixture("dinov2/config.json")));
+    size_t size = 0;
+    g_autofree char *bytes = file_read(fixture("dinov2/model.safetensors"), 1 << 24, &size, NULL);
+    uint64_t length = 0;
+    memcpy(&length, bytes, sizeof length);
+    g_autoptr(GString) file = g_string_new_len(bytes + sizeof length, (gssize)length);
+    const char *const starts[] = {"embeddings.", "encoder.", "layernorm."};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        g_string_replace(file, text_of("\"%s", starts[i]), text_of("\"%s%s", prefix, starts[i]), 0);
+    uint64_t longer = file->len;
+    g_string_prepend_len(file, (const char *)&longer, sizeof longer);
+    g_string_append_len(file, bytes + sizeof length + length,
+                        (gssize)(size - sizeof length - length));
+    assert_ok(file_write(scratch("%s/model.safetensors", name), file->str, file->len, &error));
+    return scratch("%s", name);
+}
+
+TEST(a_head_is_left_off_and_another_mean_is_followed) {
+    Frame frame = test_frame(EXACT.size), brighter = frame;
+    for (size_t i = 0; i < sizeof frame.pixels; i++)
+        brighter.pixels[i] = (frame.pixels[i] /= 2) + 51;
+    float wanted[COLUMNS], row[COLUMNS];
+    run_tiny(EXACT, &frame, 1, wanted);
+    const char *folder = model_copy("headed", "dinov2.");
+    g_autofree char *usual = backbone_checksum_new(folder, NULL);
+    scratch_file("headed/preprocessor_config.json", "{\"image_mean\": [0.685, 0.656, 0.606]}");
+    g_autofree char *other = backbone_checksum_new(folder, NULL);
+    assert_string_not_equal(usual, other);
+    g_autoptr(Backbone) backbone = NULL;
+    assert_ok(backbone = backbone_open(folder, EXACT, &(Job){0}, &error));
+    run_frames(backbone, &brighter, 1, row);
+    for (int c = 0; c < COLUMNS; c++)
+        assert_near(row[c], wanted[c], 5e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_features_are_those_of_transformers),
@@ -294,6 +331,7 @@ int main(void) {
         cmocka_unit_test(sizes_past_the_limits_are_refused),
         cmocka_unit_test(the_checksum_follows_the_content_and_not_the_place),
         cmocka_unit_test(the_arithmetic_is_that_of_version_1),
+        cmocka_unit_test(a_head_is_left_off_and_another_mean_is_followed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,13 +18,26 @@ static const HubModel MODEL = {"owner/model", "abc123"};
 static HubFile file = {"weights", SIZE, .blob = "blob"};
 static char content[SIZE + 1];
 
-typedef enum { WHOLE, CUT, DAMAGED, TOO_LONG, NO_RANGES, REDIRECT, ONLY_MAIN, ABSENT } Behaviour;
+typedef enum {
+    WHOLE,
+    CUT,
+    DAMAGED,
+    TOO_LONG,
+    NO_RANGES,
+    REDIRECT,
+    ONLY_MAIN,
+    ABSENT,
+    BUSY,
+    FLAKY,
+    NO_TOKENS
+} Behaviour;
 
 static struct {
     int socket;
     GThread *thread;
     _Atomic Behaviour behaviour;
     atomic_int requests, last_start;
+    atomic_int tokens; /* bit n: request n had one */
 } server;
 
 static void send_body(FILE *out, Behaviour behaviour, int start) {
@@ -35,7 +48,8 @@ static void send_body(FILE *out, Behaviour behaviour, int start) {
     else
         fputs("HTTP/1.0 200 OK\r\n", out);
     fprintf(out, "Content-Length: %d\r\n\r\n%c", length, content[start] ^ (behaviour == DAMAGED));
-    fwrite(content + start + 1, 1, (behaviour == CUT ? PART : length) - 1, out);
+    fwrite(content + start + 1, 1,
+           (behaviour == CUT || behaviour == FLAKY ? MIN(PART, length) : length) - 1, out);
 }
 
 static void answer(FILE *stream) {
@@ -43,18 +57,26 @@ static void answer(FILE *stream) {
     int start = 0;
     while (fgets(line, sizeof line, stream) && *line != '\r') {
         sscanf(line, "GET %255s", path);
+        server.tokens |= g_str_equal(line, "Authorization: Bearer made-up\r\n") << server.requests;
         sscanf(line, "Range: bytes=%d", &start);
     }
     server.requests++;
     server.last_start = start;
     Behaviour behaviour = server.behaviour;
+    if (behaviour == CUT && start > 0)
+        behaviour = ABSENT;
+    if ((behaviour == BUSY && server.requests < 3) ||
+        (behaviour == NO_TOKENS && server.tokens >> (server.requests - 1))) {
+        fprintf(stream, "HTTP/1.0 %d No\r\n\r\n", behaviour == BUSY ? 503 : 401);
+        return;
+    }
     const char *served = behaviour == REDIRECT    ? "/elsewhere"
                          : behaviour == ONLY_MAIN ? "/owner/model/resolve/main/weights"
                                                   : "/owner/model/resolve/abc123/weights";
     if (behaviour != ABSENT && g_str_equal(path, served))
         send_body(stream, behaviour, behaviour == NO_RANGES ? 0 : start);
     else if (behaviour == REDIRECT)
-        fputs("HTTP/1.0 302 Found\r\nLocation: /elsewhere\r\n\r\n", stream);
+        fputs("HTTP/1.0 302 Found\r\nLocation: /elsewhere\r\n\r\nFound.", stream);
     else
         fputs("HTTP/1.0 404 Not Found\r\n\r\n", stream);
 }
@@ -101,8 +123,11 @@ static void begin(Behaviour behaviour) {
     g_setenv("HF_HUB_CACHE", scratch("cache-%d", count++), true);
     g_unsetenv("HF_HOME");
     g_unsetenv("HF_HUB_OFFLINE");
+    g_unsetenv("TRANSFORMERS_OFFLINE");
+    g_unsetenv("HUGGINGFACE_HUB_CACHE");
+    g_setenv("HF_TOKEN", "made-up", true);
     server.behaviour = behaviour;
-    server.requests = 0;
+    server.requests = server.tokens = 0;
 }
 
 static const char *cached(const char *rest) {
@@ -144,6 +169,9 @@ TEST(offline_it_uses_the_cache_and_asks_nobody) {
     begin(WHOLE);
     g_setenv("HF_HUB_OFFLINE", "True", true);
     assert_not_fetched(&(Job){0}, "HF_HUB_OFFLINE forbids");
+    g_unsetenv("HF_HUB_OFFLINE");
+    g_setenv("TRANSFORMERS_OFFLINE", "1", true);
+    assert_not_fetched(&(Job){0}, "TRANSFORMERS_OFFLINE forbids");
     g_setenv("HF_HUB_OFFLINE", "0", true);
     fetched();
     g_setenv("HF_HUB_OFFLINE", "1", true);
@@ -261,6 +289,27 @@ TEST(two_runs_at_once_download_once) {
     assert_int_equal(server.requests, 1);
 }
 
+TEST(a_busy_server_and_a_broken_connection_are_tried_again) {
+    begin(BUSY);
+    fetched();
+    assert_int_equal(server.requests, 3);
+    begin(FLAKY);
+    fetched();
+    assert_int_equal(server.last_start, 2 * PART);
+}
+
+TEST(the_token_goes_with_the_first_request_only) {
+    begin(REDIRECT);
+    fetched();
+    assert_true(server.requests == 2 && server.tokens == 1);
+    begin(NO_TOKENS);
+    fetched();
+    begin(ABSENT);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = hub_fetch(MODEL, file, &(Job){0}, &error);
+    require(!path && error && !strstr(error->message, "made-up"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_is_fetched_once_into_the_layout_of_hugging_face),
@@ -276,6 +325,8 @@ int main(void) {
         cmocka_unit_test(a_full_disk_is_reported_and_what_came_is_kept),
         cmocka_unit_test(progress_is_shown_and_can_cancel),
         cmocka_unit_test(two_runs_at_once_download_once),
+        cmocka_unit_test(a_busy_server_and_a_broken_connection_are_tried_again),
+        cmocka_unit_test(the_token_goes_with_the_first_request_only),
     };
     return cmocka_run_group_tests(tests, start_server, stop_server);
 }

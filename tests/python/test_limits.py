@@ -77,3 +77,9 @@ def test_steps_and_horizon(refusal, tmp_path):
     assert "1000 steps" in refusal("graph", "many.csv")
     assert "1000" in refusal("learn", ".", "-o", "out", "--steps", 10**9)
     assert "32" in refusal("plan", "out", "--from-step", "a", "--to-step", "b", "--horizon", 10**9)
+
+
+def test_one_step_too_many_to_score(refusal, tmp_path):
+    rows = "".join(f"take,{i},{i + 1},step {i}\n" for i in range(1001))
+    (tmp_path / "many.csv").write_text("recording,start,end,step\n" + rows)
+    assert "limit of 1000 steps" in refusal("eval", "steps", "many.csv", "many.csv")

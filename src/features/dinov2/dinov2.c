@@ -49,9 +49,13 @@ static char *file_checksum_new(const char *name, int file, GError **error) {
 static char *checksum_new(const char *name, GError **error) {
     g_autofree char *config = file_checksum_new(name, CONFIG, error);
     g_autofree char *weights = config ? file_checksum_new(name, WEIGHTS, error) : NULL;
-    if (!weights)
+    PixelScale pixels;
+    if (!weights || !pixel_scale_read(&pixels, is_small(name) ? NULL : name, error))
         return NULL;
-    g_autofree char *both = g_strconcat(ARITHMETIC, config, weights, NULL);
+    g_autofree char *scale = pixel_scale_is_usual(pixels)
+                                 ? NULL
+                                 : g_base64_encode((const guchar *)&pixels, sizeof pixels);
+    g_autofree char *both = g_strconcat(ARITHMETIC, config, weights, scale, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
 }
 
@@ -59,7 +63,10 @@ static void *open_model(const char *name, BackboneOptions options, int *columns,
                         GError **error) {
     g_autofree char *config = path_new(name, CONFIG, job, error);
     g_autofree char *weights = config ? path_new(name, WEIGHTS, job, error) : NULL;
-    Dinov2Model *model = weights ? dinov2_model_load(config, weights, options, error) : NULL;
+    PixelScale pixels;
+    if (!weights || !pixel_scale_read(&pixels, is_small(name) ? NULL : name, error))
+        return NULL;
+    Dinov2Model *model = dinov2_model_load(config, weights, pixels, options, error);
     if (model)
         *columns = (1 + options.grid * options.grid) * model->config.width;
     return model;

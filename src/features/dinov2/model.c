@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-/* ImageNet's, as DINOv2 was trained. */
-static const float PIXEL_MEAN[3] = {0.485F, 0.456F, 0.406F};
-static const float PIXEL_DEVIATION[3] = {0.229F, 0.224F, 0.225F};
-
 /* Far above any trained weight, and low enough for the folded ones to stay finite. */
 static const float LARGEST_WEIGHT = 1e6F;
 
@@ -15,7 +11,8 @@ typedef struct {
     Dinov2Model *model;
     const Safetensors *file;
     const char *path;
-    char prefix[32]; /* of the tensors' names */
+    const char *base; /* before every name, in a model that was saved with a head */
+    char prefix[32];  /* of the tensors' names */
 } Loader;
 
 /* y = weight x + bias */
@@ -31,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Affine, affine_clear)
 
 static bool read_tensor(const Loader *loader, const char *part, const char *ending, int rows,
                         int cols, Matrix *matrix, GError **error) {
-    g_autofree char *name = g_strconcat(loader->prefix, part, ".", ending, NULL);
+    g_autofree char *name = g_strconcat(loader->base, loader->prefix, part, ".", ending, NULL);
     if (!safetensors_read(loader->file, name, matrix, error))
         return false;
     size_t size = (size_t)rows * cols;
@@ -163,9 +160,9 @@ static bool load_patches(const Loader *loader, GError **error) {
     for (int out = 0; out < width; out++)
         for (int in = 0; in < 3 * pixels; in++) {
             int colour = in / pixels;
-            float weight = matrix_row(layer.weight, out)[in] / PIXEL_DEVIATION[colour];
+            float weight = matrix_row(layer.weight, out)[in] / model->pixels.deviation[colour];
             matrix_row(ours, out)[in % pixels * 3 + colour] = weight / 255;
-            layer.bias.data[out] += weight * (128.0F / 255 - PIXEL_MEAN[colour]);
+            layer.bias.data[out] += weight * (128.0F / 255 - model->pixels.mean[colour]);
         }
     return pack(model, model->fine, (Affine){ours, layer.bias}, &model->patches, error);
 }
@@ -211,7 +208,8 @@ static bool load_positions(const Loader *loader, GError **error) {
 
 static bool load_weights(Dinov2Model *model, const char *path, GError **error) {
     g_autoptr(Safetensors) file = safetensors_open(path, error);
-    Loader loader = {model, file, path, ""};
+    bool headed = file && safetensors_find(file, "dinov2.embeddings.cls_token");
+    Loader loader = {model, file, path, headed ? "dinov2." : "", ""};
     if (!file || !load_patches(&loader, error) || !load_positions(&loader, error))
         return false;
     model->blocks = g_new0(Dinov2Block, model->config.layers);
@@ -235,10 +233,11 @@ static bool fit_frames(Dinov2Model *model, GError **error) {
                 size.width, size.height, count, DINOV2_MOST_PATCHES);
 }
 
-Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path,
+Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path, PixelScale pixels,
                                BackboneOptions options, GError **error) {
     g_autoptr(Dinov2Model) model = g_new0(Dinov2Model, 1);
     model->options = options;
+    model->pixels = pixels;
     model->arena = arena_new();
     model->fine = (Arithmetic){kernels_best(), 16};
     model->weighted = (Arithmetic){kernels_best(), options.precision == PRECISION_FAST ? 8 : 16};

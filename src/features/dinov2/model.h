@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Dinov2Config config;
+    PixelScale pixels;
     BackboneOptions options;
     int across, down;     /* patches */
     Arithmetic fine;      /* 16 bits: patches, attention */
@@ -29,7 +30,7 @@ typedef struct {
     Arena *arena;
 } Dinov2Model;
 
-Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path,
+Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path, PixelScale pixels,
                                BackboneOptions options, GError **error);
 void dinov2_model_free(Dinov2Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dinov2Model, dinov2_model_free)

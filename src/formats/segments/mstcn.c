@@ -152,8 +152,9 @@ static bool write_file(const SegmentFile *file, const char *name, SegmentRun row
         round(((recording && isfinite(recording->end) ? recording->end : end) - origin) * rate);
     if (frames > LIMIT_ROWS || frames * (double)longest > LIMIT_TEXT)
         return fail(error, ERROR_LIMIT,
-                    "'%s' would take %.0f lines, which is over the limit; lower --rate", name,
-                    frames);
+                    "'%s' would take %.0f lines, which is over the limit of %d lines or %d bytes; "
+                    "lower --rate",
+                    name, frames, LIMIT_ROWS, LIMIT_TEXT);
     for (int frame = 0, i = 0; frame < (int)frames; frame++) {
         double middle = origin + (frame + 0.5) / rate;
         while (i < rows.count && rows.rows[i].end <= middle)
