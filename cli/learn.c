@@ -21,7 +21,7 @@ static void print_step(const json_t *step, int width, int recordings) {
            json_is_true(json_object_get(step, "repeats")) ? ", repeats" : "");
 }
 
-static void print(const json_t *result, const Invocation *invocation) {
+static void print_learned(const json_t *result, const char *procedure) {
     const json_t *steps = json_object_get(result, "steps"),
                  *quality = json_object_get(result, "quality");
     int width = widest(steps, "name", 4), recordings = (int)number_at(result, "recordings");
@@ -33,8 +33,12 @@ static void print(const json_t *result, const Invocation *invocation) {
     printf("\nHeld out and judged by looks alone, %.0f%% of moments get the same step (chance: "
            "%.0f%%).\n",
            100 * number_at(quality, "accuracy"), 100 * number_at(quality, "chance"));
-    g_autofree char *report = g_build_filename(invocation->output, "report.html", NULL);
+    g_autofree char *report = g_build_filename(procedure, "report.html", NULL);
     printf("Report: %s\n", report);
+}
+
+static void print(const json_t *result, const Invocation *invocation) {
+    print_learned(result, invocation->output);
 }
 
 const CliCommand learn_cli = {
@@ -52,4 +56,26 @@ const CliCommand learn_cli = {
     .shares_sampling = true,
     .run = run,
     .print = print,
+};
+
+static StwStatus run_again(const Invocation *invocation, StwResult **result) {
+    return stw_relearn(invocation->context, invocation->arguments[0], invocation->arguments + 1,
+                       invocation->options, result);
+}
+
+static void print_again(const json_t *result, const Invocation *invocation) {
+    print_learned(result, invocation->arguments[0]);
+}
+
+const CliCommand relearn_cli = {
+    .name = "relearn",
+    .arguments = "PROC [INPUT...]",
+    .summary = "Take in your corrections, further labels or further recordings",
+    .details = "It uses PROC's own settings, recordings and labels, and reads no video again.\n"
+               "Steps keep their ids, names and rules.",
+    .example = "stepwise relearn procedure --labels answers.csv",
+    .least = 1,
+    .most = ANY_NUMBER,
+    .run = run_again,
+    .print = print_again,
 };

@@ -104,6 +104,10 @@ int stw_result_segment(const StwResult *result, size_t index, StwSegment *segmen
 /* Finds the steps that the recordings share, and writes the procedure with its report. */
 StwStatus stw_learn(StwContext *context, const char *const *inputs, const char *procedure,
                     const StwOptions *options, StwResult **result);
+/* Learns again with the procedure's own settings, recordings and labels, plus `inputs` (may be
+ * NULL) and the options "labels" and "outline". */
+StwStatus stw_relearn(StwContext *context, const char *procedure, const char *const *inputs,
+                      const StwOptions *options, StwResult **result);
 /* Cuts new recordings into the procedure's steps. */
 StwStatus stw_segment(StwContext *context, const char *procedure, const char *const *inputs,
                       const StwOptions *options, StwResult **result);

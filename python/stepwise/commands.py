@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from .library import Progress, Result, Text, call, load
-from .staging import Array, Inputs, Observation, Recording, Segments, Stage
+from .staging import Array, Inputs, Observation, Outline, Recording, Segments, Stage
 
 # Flags, with _ for -. Beside them: settings={"opel.pairs": 200} as --set gives them, and
 # progress=f, which is called as f(stage, done, total).
@@ -28,6 +28,8 @@ def _text(stage: Stage, name: str, value: object) -> Text:
         return stage.observation(cast(Observation, value))
     if name == "labels":
         return stage.segments(cast(Segments, value))
+    if name == "outline":
+        return stage.outline(cast(Outline, value))
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, tuple | list):
@@ -57,6 +59,12 @@ def learn(inputs: Inputs, procedure: Text, **options: Option) -> Result:
     """Finds the steps that the recordings share, and writes the procedure with its report."""
     with _staging() as stage:
         return _run(stage, "learn", options, stage.inputs(inputs), procedure)
+
+
+def relearn(procedure: Text, inputs: Inputs = (), **options: Option) -> Result:
+    """Learns again with the procedure's own settings, recordings and labels, plus these."""
+    with _staging() as stage:
+        return _run(stage, "relearn", options, procedure, stage.inputs(inputs))
 
 
 def segment(procedure: Text, inputs: Inputs, **options: Option) -> Result:

@@ -1,6 +1,7 @@
 """Arrays and rows, written to a temporary folder for the library to read."""
 
 import csv
+import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,12 +18,24 @@ Recording = Text | Array
 Inputs = Recording | Sequence[Recording] | Mapping[str, Recording]
 Observation = Recording | tuple[Recording, float]
 Segments = Text | Iterable[Mapping[str, Any]]
+Outline = Text | Mapping[str, str] | Iterable[str]
 
 
 def _write_picture(path: Path, picture: Array) -> Path:
     height, width, _ = picture.shape
     path.write_bytes(b"P6 %d %d 255\n" % (width, height) + picture.tobytes())
     return path
+
+
+def _check_no_other_time(row: Mapping[str, Any], times: tuple[str, ...]) -> None:
+    """A segment whose end has another key must not pass for a chapter, nor a frame for a mark."""
+    known = {"recording", "step", "confidence", "guess", *times}
+    for key, value in row.items():
+        if "end" not in times and key not in known and isinstance(value, numbers.Real):
+            raise UsageError(
+                f"the key '{key}' of these labels could hold a time; if it does, call it 'start',"
+                " 'end' or 'time', and otherwise leave it out"
+            )
 
 
 class Stage:
@@ -74,12 +87,34 @@ class Stage:
         return os.fspath(self.recording(given))
 
     def segments(self, given: Segments) -> Text:
+        """Segments, chapters, marks and transcripts are told apart by their keys, and may mix."""
         if isinstance(given, str | os.PathLike):
             return given
-        return self._csv("rows.csv", ["recording", "start", "end", "step", "confidence"], given)
+        kinds: dict[tuple[str, ...], list[Mapping[str, Any]]] = {}
+        for row in given:
+            times = tuple(key for key in ("start", "end", "time") if row.get(key) is not None)
+            _check_no_other_time(row, times)
+            kinds.setdefault(("start", "end") if "end" in times else times, []).append(row)
+        first = self._place("rows.csv")
+        tables = kinds or {("start", "end"): []}
+        for number, (times, rows) in enumerate(tables.items()):
+            columns = ["recording", *times, "step", *(["confidence"] if "end" in times else [])]
+            self._write(first.with_stem(f"rows-{number}") if number else first, columns, rows)
+        return first.parent if len(tables) > 1 else first
+
+    def outline(self, given: Outline) -> Text:
+        """The steps' names, or their descriptions by name."""
+        if isinstance(given, str | os.PathLike):
+            return given
+        described = given.items() if isinstance(given, Mapping) else ((step, "") for step in given)
+        rows = [{"step": step, "description": text} for step, text in described]
+        return self._csv("outline.csv", ["step", "description"], rows)
 
     def _csv(self, name: str, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Path:
-        path = self._place(name)
+        return self._write(self._place(name), columns, rows)
+
+    @staticmethod
+    def _write(path: Path, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Path:
         with path.open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, columns, extrasaction="ignore", quoting=csv.QUOTE_ALL)
             writer.writeheader()

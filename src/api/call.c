@@ -8,11 +8,11 @@
 #include <locale.h>
 
 static const Command *const COMMANDS[] = {
-    &learn_command,         &segment_command,    &rename_command,    &graph_command,
-    &report_command,        &check_command,      &align_command,     &find_command,
-    &train_planner_command, &plan_command,       &walk_command,      &features_command,
-    &convert_command,       &eval_steps_command, &eval_plan_command, &eval_walk_command,
-    &demo_command,          &guide_command,      &describe_command,
+    &learn_command,     &relearn_command,       &segment_command,    &rename_command,
+    &graph_command,     &report_command,        &check_command,      &align_command,
+    &find_command,      &train_planner_command, &plan_command,       &walk_command,
+    &features_command,  &convert_command,       &eval_steps_command, &eval_plan_command,
+    &eval_walk_command, &demo_command,          &guide_command,      &describe_command,
 };
 
 static const Setting common_settings[] = {
@@ -20,6 +20,9 @@ static const Setting common_settings[] = {
      LIMIT_THREADS},
     {0},
 };
+
+/* Names that --set took in an earlier release, and that do nothing now. */
+static const char *const RETIRED_SETTINGS[] = {NULL};
 
 static GPtrArray *tables_of(const Command *command) {
     GPtrArray *tables = g_ptr_array_new();
@@ -65,11 +68,14 @@ static bool check_arguments(const Command *command, const Call *call, GError **e
     return true;
 }
 
-static bool check_settings(const Command *command, Settings *settings, GError **error) {
+static bool check_settings(const Command *command, Settings *settings, Job *job, GError **error) {
     g_autoptr(GPtrArray) tables = tables_of(command);
     for (guint i = 0; i < tables->len; i++)
         if (!settings_declare(settings, tables->pdata[i], error))
             return false;
+    g_autoptr(GPtrArray) retired = settings_drop_new(settings, RETIRED_SETTINGS);
+    for (guint i = 0; i < retired->len; i++)
+        job_warn(job, "--set %s no longer does anything; leave it out", (char *)retired->pdata[i]);
     return settings_check_names(settings, error) &&
            text_options_check(text_options_from(settings), error);
 }
@@ -86,7 +92,8 @@ static bool take_result(Call *call, StwResult **result, GError **error) {
 }
 
 static bool run_checked(const Command *command, Call *call, StwResult **result, GError **error) {
-    if (!check_arguments(command, call, error) || !check_settings(command, call->settings, error))
+    if (!check_arguments(command, call, error) ||
+        !check_settings(command, call->settings, call->job, error))
         return false;
     g_auto(SerialBlas) serial = serial_blas_begin();
     call->job->threads = settings_given(call->settings, "threads")

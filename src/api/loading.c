@@ -12,10 +12,14 @@ const Setting cycles_settings[] = {
     {0},
 };
 
-bool check_labels_file(const Call *call, GError **error) {
-    const char *path = settings_text(call->settings, "labels");
+static bool check_file(const Call *call, const char *flag, GError **error) {
+    const char *path = settings_text(call->settings, flag);
     return !path || g_file_test(path, G_FILE_TEST_EXISTS) ||
-           fail(error, ERROR_IO, "%s: no such file; check the path given to --labels", path);
+           fail(error, ERROR_IO, "%s: no such file; check the path given to --%s", path, flag);
+}
+
+bool check_labels_file(const Call *call, GError **error) {
+    return check_file(call, "labels", error) && check_file(call, "outline", error);
 }
 
 typedef struct {
@@ -96,6 +100,8 @@ GPtrArray *load_apart(Call *call, const char *input, GError **error) {
 
 bool reader_open(Reader *reader, Call *call, GError **error) {
     reader->procedure = procedure_open(call->procedure, PROCEDURE_READ, error);
+    if (reader->procedure)
+        procedure_tell(reader->procedure, call->job);
     return reader->procedure != NULL;
 }
 
@@ -105,8 +111,7 @@ void reader_clear(Reader *reader) {
     g_clear_pointer(&reader->named, g_hash_table_unref);
 }
 
-GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
-                             bool with_thumbnails, GError **error) {
+GPtrArray *reader_find(Reader *reader, Call *call, const char *const *inputs, GError **error) {
     const Procedure *procedure = reader->procedure;
     if (!procedure->recipe) {
         g_set_error(error, STEPWISE_ERROR, ERROR_USAGE,
@@ -117,13 +122,22 @@ GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inpu
     }
     if (!reader->store)
         reader->store = feature_store_new(procedure->recipe, call->settings, call->job, error);
-    g_autoptr(GPtrArray) recordings =
-        reader->store ? feature_store_find(reader->store, inputs, error) : NULL;
-    Loading loading = {reader->store, recordings, procedure->model, with_thumbnails};
-    if (recordings && feature_store_prepare(reader->store, recordings, error) &&
-        read_all_reduced(loading, call->job, error))
-        return g_steal_pointer(&recordings);
-    return NULL;
+    return reader->store ? feature_store_find(reader->store, inputs, error) : NULL;
+}
+
+bool reader_load(Reader *reader, Call *call, GPtrArray *recordings, bool with_thumbnails,
+                 GError **error) {
+    Loading loading = {reader->store, recordings, reader->procedure->model, with_thumbnails};
+    return feature_store_prepare(reader->store, recordings, error) &&
+           read_all_reduced(loading, call->job, error);
+}
+
+GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
+                             bool with_thumbnails, GError **error) {
+    g_autoptr(GPtrArray) recordings = reader_find(reader, call, inputs, error);
+    return recordings && reader_load(reader, call, recordings, with_thumbnails, error)
+               ? g_steal_pointer(&recordings)
+               : NULL;
 }
 
 bool reader_reference(const Reader *reader, Reference *reference, GError **error) {

@@ -9,7 +9,7 @@
 /* The flag "cycles". */
 extern const Setting cycles_settings[];
 
-/* Fails on an option "labels" that names no file, before any recording is sampled. */
+/* Fails on an option "labels" or "outline" that names no file, before any recording is sampled. */
 bool check_labels_file(const Call *call, GError **error);
 
 /* Reduces a prepared recording without ever holding its full features. */
@@ -39,6 +39,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
 GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,
                              bool with_thumbnails, GError **error);
+
+/* Its two halves: which recordings the inputs name, and their features. */
+GPtrArray *reader_find(Reader *reader, Call *call, const char *const *inputs, GError **error);
+bool reader_load(Reader *reader, Call *call, GPtrArray *recordings, bool with_thumbnails,
+                 GError **error);
 
 /* The call's inputs, or with "cycles" the repetitions in them. */
 GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails, GError **error);

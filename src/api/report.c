@@ -46,6 +46,7 @@ static bool run(Call *call, GError **error) {
     g_autoptr(Procedure) procedure = procedure_open(call->procedure, PROCEDURE_UPDATE, error);
     if (!procedure)
         return false;
+    procedure_tell(procedure, call->job);
     g_autofree char *path = report_path_new(procedure);
     call->json = json_pack("{so}", "report", json_text(path));
     const char *folder = settings_text(call->settings, "recordings");

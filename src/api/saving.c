@@ -15,6 +15,7 @@ static bool write_time_study(const Procedure *procedure, GError **error) {
 }
 
 bool save_with_report(Procedure *procedure, Job *job, GError **error) {
+    procedure_tell(procedure, job);
     if (!job_progress(job, NULL, 0, 0, error) || !procedure_save(procedure, error))
         return false;
     if (report_write(procedure, job, error) && write_time_study(procedure, error))

@@ -3,7 +3,7 @@
 #include "api/per_frame.h"
 #include "api/time_study.h"
 #include "formats/segment_files.h"
-#include "procedure/segmenting.h"
+#include "procedure/known.h"
 
 static const Setting segment_settings[] = {
     {"output", SETTING_PATH, NULL, "FILE",
@@ -48,7 +48,7 @@ static bool run(Call *call, GError **error) {
         return false;
     g_autoptr(GPtrArray) recordings = reader_performances(&reader, call, false, error);
     g_autoptr(Segments) segments =
-        recordings ? procedure_segment(reader.procedure, recordings, NULL, call->job, error) : NULL;
+        recordings ? procedure_segment_known(reader.procedure, recordings, call->job, error) : NULL;
     if (!segments)
         return false;
     json_t *described = segments_to_json(segments);

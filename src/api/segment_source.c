@@ -12,6 +12,8 @@ bool segment_source_open(SegmentSource *source, const Call *call, const char *pa
                          const char *format, GError **error) {
     if (procedure_exists(path)) {
         source->procedure = procedure_open(path, PROCEDURE_READ, error);
+        if (source->procedure)
+            procedure_tell(source->procedure, call->job);
         source->segments = source->procedure ? source->procedure->segments : NULL;
     } else {
         SegmentFileOptions options = {.format = format,

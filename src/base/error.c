@@ -32,6 +32,11 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[length];
 }
 
+bool names_resemble(const char *a, const char *b) {
+    size_t length = MAX(strlen(a), strlen(b));
+    return length <= LONGEST_COMPARED && edit_distance(a, b) <= MIN(length / 2, 2 + length / 16);
+}
+
 char *suggestion_new(const char *name, const char *const *names, size_t count) {
     const char *closest = NULL;
     size_t least = strlen(name) / 3 + 2;

@@ -25,5 +25,7 @@ GQuark stepwise_error_quark(void);
 void *alloc_array(size_t count, size_t size, GError **error) G_GNUC_MALLOC;
 #define alloc_new(Type, count, error) ((Type *)alloc_array(count, sizeof(Type), error))
 
+/* Whether one name may be a slip of the fingers for the other. */
+bool names_resemble(const char *a, const char *b);
 /* " (did you mean 'take_7'?)" when one of the names is close to name, and otherwise "". */
 char *suggestion_new(const char *name, const char *const *names, size_t count);

@@ -177,3 +177,16 @@ char *path_relative_new(const char *path, const char *folder) {
     g_autofree char *rest = g_strjoinv("/", to + shared);
     return g_string_free(g_string_append(way, *rest ? rest : "."), false);
 }
+
+bool paths_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+double file_changed_at(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec
+               : 0;
+}

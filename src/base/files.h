@@ -29,3 +29,8 @@ bool path_has_extension(const char *path, const char *extension);
 
 /* The way from a folder to a path, such as "../videos/a.mp4". Links are not followed. */
 char *path_relative_new(const char *path, const char *folder);
+
+/* Whether both exist and are one file, by whatever links. */
+bool paths_same_file(const char *a, const char *b);
+/* When a file was last written, in seconds; 0 when there is none. */
+double file_changed_at(const char *path);

@@ -5,7 +5,15 @@
 
 const char *const STEP_VALUE_NAMES[] = {NULL, "value-added", "necessary", "waste"};
 
+bool step_notes_any(const StepNotes *notes) {
+    return notes->description || notes->value != VALUE_UNSAID || notes->picture || notes->other;
+}
+
 void step_notes_fill(StepNotes *notes, const StepNotes *other) {
+    if (other->other) {
+        notes->other = notes->other ? notes->other : json_object();
+        json_object_update_missing(notes->other, other->other);
+    }
     if (!notes->description)
         notes->description = g_strdup(other->description);
     if (notes->value == VALUE_UNSAID)
@@ -56,8 +64,19 @@ static json_t *step_notes_to_json(const StepNotes *notes) {
     json_t *picture = notes->picture ? json_pack("{ss sf}", "recording", notes->picture, "time",
                                                  notes->picture_time)
                                      : NULL;
-    return json_pack("{ss* ss* so*}", "description", notes->description, "value",
-                     STEP_VALUE_NAMES[notes->value], "picture", picture);
+    json_t *object = json_pack("{ss* ss* so*}", "description", notes->description, "value",
+                               STEP_VALUE_NAMES[notes->value], "picture", picture);
+    json_object_update_missing(object, notes->other);
+    return object;
+}
+
+static json_t *other_members_new(json_t *step) {
+    static const char *const known[] = {"id",          "name",  "optional", "repeats",
+                                        "description", "value", "picture"};
+    g_autoptr(json_t) other = json_copy(step);
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        json_object_del(other, known[i]);
+    return json_object_size(other) ? g_steal_pointer(&other) : NULL;
 }
 
 static void step_clear(void *data) {
@@ -65,6 +84,7 @@ static void step_clear(void *data) {
     g_free(step->name);
     g_free(step->notes.description);
     g_free(step->notes.picture);
+    json_decref(step->notes.other);
 }
 
 TaskGraph *task_graph_new(void) {
@@ -179,6 +199,7 @@ static bool read_step(TaskGraph *graph, json_t *object, GError **error) {
     step->id = (int)id;
     step->optional = optional;
     step->repeats = repeats;
+    step->notes.other = other_members_new(object);
     return step_notes_update(&step->notes, object, error);
 }
 

@@ -15,8 +15,10 @@ typedef struct {
     StepValue value;
     char *picture; /* the recording whose frame at picture_time shows the step */
     double picture_time;
+    json_t *other; /* its members in procedure.json that stepwise does not know; or NULL */
 } StepNotes;
 
+bool step_notes_any(const StepNotes *notes);
 /* Fills in what `notes` does not say yet from `other`. */
 void step_notes_fill(StepNotes *notes, const StepNotes *other);
 /* Sets those of "description", "value" and "picture" that the object has; null withdraws one. */

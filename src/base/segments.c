@@ -36,6 +36,7 @@ bool segments_add(Segments *segments, Segment row, GError **error) {
     }
     row.recording = segments_name(segments, row.recording);
     row.step = segments_name(segments, row.step);
+    row.notes = row.notes ? segments_name(segments, row.notes) : NULL;
     segments->rows[segments->count++] = row;
     return true;
 }
@@ -78,6 +79,18 @@ SegmentRun segments_of(const Segments *segments, const char *recording) {
         if (g_str_equal(run.rows->recording, recording))
             return run;
     return (SegmentRun){0};
+}
+
+GHashTable *segments_index_new(const Segments *segments) {
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (SegmentRun run = {0}; segments_next_run(segments, &run);)
+        g_hash_table_insert(index, (char *)run.rows->recording, g_memdup2(&run, sizeof run));
+    return index;
+}
+
+SegmentRun segments_indexed(GHashTable *index, const char *recording) {
+    const SegmentRun *run = g_hash_table_lookup(index, recording);
+    return run ? *run : (SegmentRun){0};
 }
 
 double segment_run_end(SegmentRun run) {

@@ -12,6 +12,7 @@ typedef struct {
     const char *step;
     double confidence; /* NAN when there is none: the row is the user's word */
     int line;          /* in the file that it was read from, or 0 */
+    const char *notes; /* its cells in the user's own columns, as a JSON object's text; or NULL */
 } Segment;
 
 typedef struct {
@@ -42,10 +43,17 @@ typedef struct {
 /* `for (SegmentRun run = {0}; segments_next_run(segments, &run);)` visits each recording. */
 bool segments_next_run(const Segments *segments, SegmentRun *run);
 SegmentRun segments_of(const Segments *segments, const char *recording);
+/* The same without a search, for a table that is asked often. Free it with g_hash_table_unref. */
+GHashTable *segments_index_new(const Segments *segments);
+SegmentRun segments_indexed(GHashTable *index, const char *recording);
 /* When the last of its rows ends; 0 without any. */
 double segment_run_end(SegmentRun run);
 
 bool segment_is_background(const Segment *segment);
+
+static inline bool segment_is_guess(const Segment *segment) {
+    return !isnan(segment->confidence);
+}
 
 /* [{"recording", "start", "end", "step", "confidence"}] */
 json_t *segments_to_json(const Segments *segments);

@@ -77,9 +77,10 @@ static bool is_remark(const CsvFile *csv, const CsvRow *row) {
 }
 
 static void keep_other_headings(CsvFile *csv, const CsvRow *row) {
-    for (int i = 0; i < row->count; i++)
-        g_ptr_array_add(csv->other_headings,
-                        g_string_chunk_insert(csv->texts, csv_cell_text(row->cells[i])));
+    for (int i = 0; i < row->width; i++)
+        g_ptr_array_add(
+            csv->other_headings,
+            g_string_chunk_insert(csv->texts, i < row->count ? csv_cell_text(row->cells[i]) : ""));
     for (int column = 0; column < csv->header.count; column++)
         if (csv->header.at[column] >= 0 && csv->header.at[column] < row->count) {
             int at = csv->header.at[column];
@@ -91,7 +92,7 @@ static void keep_other_headings(CsvFile *csv, const CsvRow *row) {
 static void keep_other_cells(CsvFile *csv, const CsvRow *row) {
     for (int i = 0; i < MIN(row->count, (int)csv->other_headings->len); i++) {
         OtherCell cell = {csv_rows(csv), csv->other_headings->pdata[i]};
-        if (!cell.heading || !*cell.heading || !*row->cells[i])
+        if (!cell.heading || !*row->cells[i])
             continue;
         cell.text = g_string_chunk_insert(csv->texts, csv_cell_text(row->cells[i]));
         g_array_append_val(csv->others, cell);
@@ -237,6 +238,26 @@ const char *csv_other_heading(const CsvFile *csv, int index) {
     return NULL;
 }
 
+void csv_name_other_columns(CsvFile *csv) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* of those without a name */
+    for (guint i = 0; i < csv->other_headings->len; i++) {
+        char *heading = csv->other_headings->pdata[i];
+        if (heading && (!*heading || !g_hash_table_add(seen, heading)))
+            g_hash_table_insert(places, heading, &csv->other_headings->pdata[i]);
+    }
+    for (guint i = 0; i < csv->others->len; i++) {
+        OtherCell *cell = &g_array_index(csv->others, OtherCell, i);
+        void **place = g_hash_table_lookup(places, cell->heading);
+        if (place && *place == cell->heading) {
+            g_autofree char *name =
+                g_strdup_printf("column %d", (int)(place - csv->other_headings->pdata) + 1);
+            *place = g_string_chunk_insert(csv->texts, name);
+        }
+        cell->heading = place ? *place : cell->heading;
+    }
+}
+
 json_t *csv_other_cells_new(const CsvFile *csv, int row) {
     const OtherCell *others = (const OtherCell *)csv->others->data;
     guint first = 0;
@@ -249,6 +270,8 @@ json_t *csv_other_cells_new(const CsvFile *csv, int row) {
     }
     json_t *cells = NULL;
     for (guint i = first; i < csv->others->len && others[i].row == row; i++) {
+        if (!*others[i].heading)
+            continue;
         cells = cells ? cells : json_object();
         json_object_set_new(cells, others[i].heading, json_text(others[i].text));
     }

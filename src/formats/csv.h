@@ -70,6 +70,8 @@ int csv_line(const CsvFile *csv, int row); /* in the file, from 1 */
 const char *csv_text(const CsvFile *csv, int row, int column);
 /* The headings of the columns that were not asked for, one by one; NULL past the last. */
 const char *csv_other_heading(const CsvFile *csv, int index);
+/* Of those that hold anything, one with no heading or with another's becomes "column N". */
+void csv_name_other_columns(CsvFile *csv);
 /* The row's filled cells in those columns, as text by heading; or NULL when there are none. */
 json_t *csv_other_cells_new(const CsvFile *csv, int row);
 /* Both take a decimal point or comma, and leave *value as it was when the cell is empty. */

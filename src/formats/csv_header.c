@@ -63,7 +63,7 @@ static TimeUnit unit_of(const Role *role, const char *cell, int rank) {
 
 static CsvHeader header_from(const CsvHeader *wanted, const CsvRow *row, char delimiter) {
     CsvHeader header = {wanted->columns,        wanted->count,       wanted->mapped, row->line,
-                        .delimiter = delimiter, .width = row->count, .twice = -1};
+                        .delimiter = delimiter, .width = row->width, .twice = -1};
     for (int column = 0; column < header.count; column++) {
         Role role = role_of(&header, column);
         int best = NO_MATCH, times = 0;

@@ -22,6 +22,7 @@ typedef struct {
     const char *tier; /* of several in a file; NULL for "steps", or the only one in use */
     bool subset;      /* rows of other recordings are passed over, as long as some are left */
     TextOptions text;
+    struct OtherTables *others; /* for words_read: takes a folder's files that are not segments */
 } SegmentFileOptions;
 
 /* The rows of a file or a folder as given, overlaps and all, sorted. */

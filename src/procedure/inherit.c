@@ -1,18 +1,17 @@
 #include "procedure/inherit.h"
 
 #include "base/labelling.h"
+#include "base/limits.h"
 #include "math/hungarian.h"
+#include "procedure/names.h"
 
 /* With less of its time in the earlier step than this, a name may no longer fit. */
 static const double FITS_WELL = 0.5;
 
-bool step_name_is_made_up(const char *name) {
-    return g_regex_match_simple("^step-[0-9]+$", name, 0, 0);
-}
-
 /* shared is states x (earlier steps + 1): rows in common, and last those in no earlier step. */
-static bool count_shared(Matrix shared, const Procedure *previous, const GPtrArray *recordings,
-                         const Learned *learned, GError **error) {
+static bool count_shared(Matrix shared, const Procedure *previous, const Learned *learned,
+                         GError **error) {
+    const GPtrArray *recordings = previous->recordings;
     for (SegmentRun run = {0}; segments_next_run(previous->segments, &run);) {
         int index = recordings_index(recordings, run.rows->recording);
         if (index < 0)
@@ -30,62 +29,86 @@ static bool count_shared(Matrix shared, const Procedure *previous, const GPtrArr
     return true;
 }
 
-/* The earlier steps that a state can continue. One that the user merged from several states
- * stands once for each. */
-static GArray *openings_new(const Procedure *previous, const TaskGraph *named) {
+static bool is_named(States states, const Step *step) {
+    int state = task_graph_find(states.steps, step->name);
+    return state >= 0 && state < states.named;
+}
+
+/* The earlier steps that a state can continue. In a search, one that the user merged from several
+ * states stands once for each. */
+static GArray *openings_new(const Procedure *previous, States states) {
     GArray *openings = g_array_new(false, false, sizeof(int));
     for (int step = 0; step < task_graph_size(previous->graph); step++) {
         int copies = 0;
-        for (guint state = 0; state < previous->step_of_state->len; state++)
+        for (guint state = 0; !states.kept && state < previous->step_of_state->len; state++)
             copies += g_array_index(previous->step_of_state, int, state) == step;
-        copies = MAX(copies, 1);
-        copies -= task_graph_find(named, task_graph_step(previous->graph, step)->name) >= 0;
+        copies = MAX(copies, 1) - is_named(states, task_graph_step(previous->graph, step));
         while (copies-- > 0)
             g_array_append_val(openings, step);
     }
     return openings;
 }
 
-static bool match_by_time(Matrix shared, const GArray *openings, int first, int *ancestor,
+/* The states that go by the time that they share: those without a name, and in a search those with
+ * a new one, which may take the place of a step that has none. */
+static bool match_by_time(const Procedure *previous, Matrix shared, States states, int *ancestor,
                           GError **error) {
-    int rows = shared.rows - first, cols = (int)openings->len;
+    g_autoptr(GArray) openings = openings_new(previous, states);
+    int established = task_graph_size(previous->graph) - previous->new_steps;
+    int open[LIMIT_STEPS], match[LIMIT_STEPS], rows = 0, cols = (int)openings->len;
+    for (int state = 0; state < shared.rows; state++)
+        if (state >= states.named || (!states.kept && ancestor[state] >= established))
+            open[rows++] = state;
     if (rows == 0 || cols == 0)
         return true;
     g_autofree double *cost = alloc_new(double, (size_t)rows *cols, error);
     if (!cost)
         return false;
-    for (int i = 0; i < rows * cols; i++)
-        cost[i] = -matrix_row(shared, first + i / cols)[g_array_index(openings, int, i % cols)];
-    if (!hungarian_solve(cost, rows, cols, ancestor + first, error))
-        return false;
-    for (int i = 0; i < rows; i++) {
-        int column = ancestor[first + i];
-        bool met = column >= 0 && cost[i * cols + column] < 0;
-        ancestor[first + i] = met ? g_array_index(openings, int, column) : -1;
+    for (int i = 0; i < rows * cols; i++) {
+        int state = open[i / cols], step = g_array_index(openings, int, i % cols);
+        if (state >= states.named ||
+            step_name_is_made_up(task_graph_step(previous->graph, step)->name))
+            cost[i] = -matrix_row(shared, state)[step] - 0.5 * (ancestor[state] == step);
     }
+    if (!hungarian_solve(cost, rows, cols, match, error))
+        return false;
+    for (int i = 0; i < rows; i++)
+        if (match[i] >= 0 && (states.kept || cost[i * cols + match[i]] < 0))
+            ancestor[open[i]] = g_array_index(openings, int, match[i]);
     return true;
 }
 
-static bool check_continued(const Procedure *previous, int step, Matrix shared, int first,
-                            const int *ancestor, Job *job, GError **error) {
+/* What the user would lose with a step, or NULL. */
+static const char *stake_in(const Procedure *previous, const Step *step) {
+    if (step_notes_any(&step->notes))
+        return "notes on it";
+    if (previous->graph_edited)
+        return "task graph";
+    /* A name that was only ever in the user's rows has gone because they changed those rows. */
+    for (int i = 0; i < previous->segments->count && !step_name_is_made_up(step->name); i++)
+        if (g_str_equal(previous->segments->rows[i].step, step->name))
+            return "name";
+    return NULL;
+}
+
+static bool check_continued(const Procedure *previous, int step, Matrix shared, const int *ancestor,
+                            Job *job, GError **error) {
     const char *name = task_graph_step(previous->graph, step)->name;
-    if (step_name_is_made_up(name) && !previous->graph_edited)
-        return true;
+    const char *stake = stake_in(previous, task_graph_step(previous->graph, step));
     double common = 0, all = 0;
-    for (int state = 0; state < shared.rows; state++) {
+    for (int state = 0; stake && state < shared.rows; state++) {
         if (ancestor[state] != step)
             continue;
-        if (state < first)
-            return true;
         common += matrix_row(shared, state)[step];
         for (int other = 0; other < shared.cols; other++)
             all += matrix_row(shared, state)[other];
     }
-    if (common == 0)
+    if (stake && common == 0)
         return fail(error, ERROR_USAGE,
                     "%s: no new step continues '%s', so your %s would be lost; ask for more "
-                    "--steps, choose another folder, or drop your edits with --force",
-                    previous->folder, name, step_name_is_made_up(name) ? "task graph" : "name");
+                    "--steps, keep the steps with `stepwise relearn`, or merge or drop that one "
+                    "with `stepwise rename`",
+                    previous->folder, name, stake);
     if (common < FITS_WELL * all)
         job_warn(job,
                  "only %.0f%% of the new '%s' is the old one; see in the report whether it "
@@ -94,36 +117,33 @@ static bool check_continued(const Procedure *previous, int step, Matrix shared, 
     return true;
 }
 
-bool inherit_match(const Procedure *previous, const GPtrArray *recordings, const Learned *learned,
-                   const TaskGraph *named, int *ancestor, Job *job, GError **error) {
-    int first = task_graph_size(named), earlier = task_graph_size(previous->graph);
+bool inherit_match(const Procedure *procedure, const Learned *learned, States states, int *ancestor,
+                   Job *job, GError **error) {
+    int earlier = task_graph_size(procedure->graph);
     for (int state = 0; state < learned->states; state++)
         ancestor[state] =
-            state < first ? task_graph_find(previous->graph, task_graph_step(named, state)->name)
-                          : -1;
+            state < task_graph_size(states.steps)
+                ? task_graph_find(procedure->graph, task_graph_step(states.steps, state)->name)
+                : -1;
     g_auto(Matrix) shared = {0};
-    g_autoptr(GArray) openings = openings_new(previous, named);
     if (!matrix_alloc(&shared, learned->states, earlier + 1, error) ||
-        !count_shared(shared, previous, recordings, learned, error) ||
-        !match_by_time(shared, openings, first, ancestor, error))
+        !count_shared(shared, procedure, learned, error) ||
+        !match_by_time(procedure, shared, states, ancestor, error))
         return false;
-    /* A name that was only ever in the user's rows has gone because they changed those rows. */
-    for (int step = 0; step < earlier; step++) {
-        const char *name = task_graph_step(previous->graph, step)->name;
-        bool guessed = previous->graph_edited;
-        for (int i = 0; i < previous->segments->count && !guessed; i++)
-            guessed = !isnan(previous->segments->rows[i].confidence) &&
-                      g_str_equal(previous->segments->rows[i].step, name);
-        if (guessed && !check_continued(previous, step, shared, first, ancestor, job, error))
+    for (int step = 0; step < earlier && !states.kept; step++)
+        if (!is_named(states, task_graph_step(procedure->graph, step)) &&
+            !check_continued(procedure, step, shared, ancestor, job, error))
             return false;
-    }
     return true;
 }
 
 void inherit_rules(TaskGraph *graph, const TaskGraph *previous) {
     for (int i = 0; i < task_graph_size(previous); i++) {
         const Step *earlier = task_graph_step(previous, i);
-        Step *step = task_graph_step(graph, task_graph_find_id(graph, earlier->id));
+        int index = task_graph_find_id(graph, earlier->id);
+        if (index < 0) /* a new name, which took another step's place */
+            continue;
+        Step *step = task_graph_step(graph, index);
         step->optional = earlier->optional;
         step->repeats = earlier->repeats;
     }
@@ -132,6 +152,7 @@ void inherit_rules(TaskGraph *graph, const TaskGraph *previous) {
         Edge earlier = g_array_index(previous->edges, Edge, i);
         Edge edge = {task_graph_find_id(graph, task_graph_step(previous, earlier.before)->id),
                      task_graph_find_id(graph, task_graph_step(previous, earlier.after)->id)};
-        g_array_append_val(graph->edges, edge);
+        if (edge.before >= 0 && edge.after >= 0)
+            g_array_append_val(graph->edges, edge);
     }
 }

@@ -4,14 +4,18 @@
 #include "learn/learn.h"
 #include "procedure/procedure.h"
 
-/* Whether a name is one that `learn` makes up: step-1, step-2... */
-bool step_name_is_made_up(const char *name);
+/* The states of a model. The first `named` are steps that the user's word names. With `kept`, the
+ * others are the procedure's other steps; and otherwise they were searched for. */
+typedef struct {
+    const TaskGraph *steps;
+    int named;
+    bool kept;
+} States;
 
-/* ancestor gets, for each new state, the index of the earlier step that it continues, or -1.
- * The states that `named` lists go by their names, and the rest by the time that they share.
+/* ancestor gets, for each new state, the index of the procedure's step that it continues, or -1.
  * It fails when something that the user edited would be lost. */
-bool inherit_match(const Procedure *previous, const GPtrArray *recordings, const Learned *learned,
-                   const TaskGraph *named, int *ancestor, Job *job, GError **error);
+bool inherit_match(const Procedure *procedure, const Learned *learned, States states, int *ancestor,
+                   Job *job, GError **error);
 
 /* Copies the user's edges and marks onto the steps of the same ids. */
 void inherit_rules(TaskGraph *graph, const TaskGraph *previous);

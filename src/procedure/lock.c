@@ -13,7 +13,8 @@
 #define LOCK_FILE ".lock"
 
 char *editable_files_digest_new(const Procedure *procedure) {
-    static const char *const editable[] = {MANIFEST_FILE, SEGMENTS_FILE};
+    static const char *const editable[] = {MANIFEST_FILE, SEGMENTS_FILE, "marks.csv",
+                                           "transcripts.csv", "outline.csv"};
     GString *digests = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(editable); i++) {
         g_autofree char *path = procedure_path_new(procedure, editable[i]);
@@ -25,7 +26,14 @@ char *editable_files_digest_new(const Procedure *procedure) {
     return g_string_free(digests, false);
 }
 
-bool folder_lock(Procedure *procedure, GError **error) {
+bool procedure_stale(const Procedure *procedure) {
+    g_autofree char *now = editable_files_digest_new(procedure);
+    return g_strcmp0(now, procedure->stored->seen) != 0;
+}
+
+bool procedure_lock(Procedure *procedure, GError **error) {
+    if (procedure->stored->lock >= 0)
+        return true;
     bool fresh = !g_file_test(procedure->folder, G_FILE_TEST_EXISTS);
     if (!folder_make(procedure->folder, error))
         return false;
@@ -46,11 +54,10 @@ bool folder_lock(Procedure *procedure, GError **error) {
     }
     procedure->stored->lock = lock;
     procedure->stored->made_folder = fresh;
-    procedure->stored->seen = editable_files_digest_new(procedure);
     return true;
 }
 
-void folder_unlock(Procedure *procedure) {
+void procedure_unlock(Procedure *procedure) {
     if (procedure->stored->lock < 0)
         return;
     if (procedure->stored->made_folder) {

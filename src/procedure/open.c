@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "formats/segment_files.h"
 #include "nn/safetensors.h"
 
 /* How often a reader starts again because an update went past it. */
@@ -63,20 +62,41 @@ static bool read_recordings(Procedure *procedure, const json_t *files, const jso
                             GError **error) {
     g_autofree char *path = part_path_new(procedure, files, "recordings", error);
     g_autoptr(GBytes) bytes = path ? part_read(path, error) : NULL;
-    return bytes && recordings_restore(procedure, list, bytes, path, error);
+    if (!bytes || !recordings_restore(procedure, list, bytes, path, error))
+        return false;
+    procedure->stored->recordings = g_ptr_array_ref(procedure->recordings);
+    procedure->stored->recording_count = procedure->recordings->len;
+    return true;
 }
 
-static bool read_segments(Procedure *procedure, const json_t *files, GError **error) {
-    g_autofree char *pending = part_path_new(procedure, files, "segments", error);
-    if (!pending)
-        return false;
-    g_autofree char *usual = procedure_path_new(procedure, SEGMENTS_FILE);
-    SegmentFileOptions options = {.recordings =
-                                      procedure->recordings->len ? procedure->recordings : NULL};
-    segments_free(procedure->segments);
-    procedure->segments =
-        segments_read(g_file_test(pending, G_FILE_TEST_EXISTS) ? pending : usual, options, error);
-    return procedure->segments != NULL;
+static void keep_remark(void *remarks, int level, const char *message) {
+    json_array_append_new(remarks, json_pack("[io]", level, json_text(message)));
+}
+
+void procedure_tell(Procedure *procedure, Job *job) {
+    json_t *remarks = procedure->stored->remarks;
+    for (size_t i = 0; i < json_array_size(remarks); i++) {
+        const json_t *remark = json_array_get(remarks, i);
+        const char *message = json_string_value(json_array_get(remark, 1));
+        if (json_integer_value(json_array_get(remark, 0)) == LOG_WARNING)
+            job_warn(job, "%s", message);
+        else
+            job_note(job, "%s", message);
+    }
+    json_array_clear(remarks);
+}
+
+static bool read_words(Procedure *procedure, GError **error) {
+    const json_t *every = json_object_get(procedure->stored->manifest, "marked_every");
+    for (size_t i = 0; i < json_array_size(every); i++)
+        json_object_set_new(procedure->every, json_string_value(json_array_get(every, i)),
+                            json_true());
+    written_restore(procedure);
+    Job job = {.log = keep_remark, .log_user = procedure->stored->remarks};
+    g_mutex_init(&job.listening);
+    bool read = procedure_read_sheets(procedure, &job, error);
+    g_mutex_clear(&job.listening);
+    return read;
 }
 
 static json_t *object_or_null(json_t *value) {
@@ -85,7 +105,7 @@ static json_t *object_or_null(json_t *value) {
 
 static bool read_procedure(Procedure *procedure, ProcedureAccess access, GError **error) {
     g_autofree char *path = procedure_path_new(procedure, MANIFEST_FILE);
-    g_autoptr(json_t) manifest = file_read_json(path, error);
+    json_t *manifest = procedure->stored->manifest = file_read_json(path, error);
     if (!manifest || !check_version(manifest, path, error))
         return false;
     json_t *settings = NULL, *recipe = NULL, *quality = NULL, *states = NULL, *recordings = NULL;
@@ -107,8 +127,7 @@ static bool read_procedure(Procedure *procedure, ProcedureAccess access, GError 
     return procedure->graph && read_states(procedure, states, path, error) &&
            read_model(procedure, files, "model", &procedure->model, error) &&
            (!procedure->planner || read_planner(procedure, files, error)) &&
-           read_recordings(procedure, files, recordings, error) &&
-           read_segments(procedure, files, error) && edits_notice(procedure, written, error);
+           read_recordings(procedure, files, recordings, error) && read_words(procedure, error);
 }
 
 Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **error) {
@@ -122,13 +141,12 @@ Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **e
     /* Readers take no lock, so that a read-only folder works. */
     for (int attempt = 1;; attempt++) {
         g_autoptr(Procedure) procedure = procedure_new(folder);
-        if (access != PROCEDURE_READ && !folder_lock(procedure, error))
+        if (access != PROCEDURE_READ && !procedure_lock(procedure, error))
             return NULL;
         g_autoptr(GError) cause = NULL;
-        g_autofree char *before = editable_files_digest_new(procedure);
+        procedure->stored->seen = editable_files_digest_new(procedure);
         bool read = read_procedure(procedure, access, &cause);
-        g_autofree char *after = editable_files_digest_new(procedure);
-        if (!g_str_equal(before, after) && attempt < READ_ATTEMPTS)
+        if (procedure_stale(procedure) && attempt < READ_ATTEMPTS)
             continue;
         if (read)
             return g_steal_pointer(&procedure);

@@ -9,6 +9,41 @@ bool procedure_exists(const char *folder) {
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+const char *stored_file(const Procedure *procedure, const char *kind) {
+    return json_get_text(json_object_get(procedure->stored->manifest, "files"), kind);
+}
+
+json_t *stored_written(const Procedure *procedure, const char *member) {
+    return json_object_get(json_object_get(procedure->stored->manifest, "written"), member);
+}
+
+static Stored *stored_new(void) {
+    Stored *stored = g_new(Stored, 1);
+    *stored = (Stored){.lock = -1,
+                       .former = json_object(),
+                       .labels = json_array(),
+                       .unsaved = json_object(),
+                       .remarks = json_array()};
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++)
+        stored->sheets[kind] = (Sheet){json_array(), json_array()};
+    return stored;
+}
+
+static void stored_free(Stored *stored) {
+    g_free(stored->seen);
+    json_decref(stored->manifest);
+    json_decref(stored->former);
+    json_decref(stored->labels);
+    json_decref(stored->unsaved);
+    json_decref(stored->remarks);
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++) {
+        json_decref(stored->sheets[kind].versions);
+        json_decref(stored->sheets[kind].headings);
+    }
+    g_clear_pointer(&stored->recordings, g_ptr_array_unref);
+    g_free(stored);
+}
+
 Procedure *procedure_new(const char *folder) {
     Procedure *procedure = g_new(Procedure, 1);
     *procedure = (Procedure){
@@ -18,17 +53,23 @@ Procedure *procedure_new(const char *folder) {
         .step_of_state = g_array_new(false, true, sizeof(int)),
         .recordings = recordings_new(),
         .segments = segments_new(),
+        .marks = segments_new(),
+        .transcripts = segments_new(),
+        .outline = segments_new(),
+        .every = json_object(),
         .model = tensors_new(),
         .planner_model = tensors_new(),
-        .stored = g_new0(Stored, 1),
+        .stored = stored_new(),
     };
-    procedure->stored->lock = -1;
     return procedure;
 }
 
 Procedure *procedure_replace(const char *folder, GError **error) {
     g_autoptr(Procedure) procedure = procedure_new(folder);
-    return folder_lock(procedure, error) ? g_steal_pointer(&procedure) : NULL;
+    if (!procedure_lock(procedure, error))
+        return NULL;
+    procedure->stored->seen = editable_files_digest_new(procedure);
+    return g_steal_pointer(&procedure);
 }
 
 Procedure *procedure_create(const char *folder, GError **error) {
@@ -50,10 +91,8 @@ Procedure *procedure_create(const char *folder, GError **error) {
 void procedure_free(Procedure *procedure) {
     if (!procedure)
         return;
-    folder_unlock(procedure);
-    g_free(procedure->stored->seen);
-    json_decref(procedure->stored->written);
-    g_free(procedure->stored);
+    procedure_unlock(procedure);
+    stored_free(procedure->stored);
     g_free(procedure->folder);
     json_decref(procedure->settings);
     json_decref(procedure->recipe);
@@ -61,6 +100,10 @@ void procedure_free(Procedure *procedure) {
     g_array_unref(procedure->step_of_state);
     g_clear_pointer(&procedure->recordings, g_ptr_array_unref);
     segments_free(procedure->segments);
+    segments_free(procedure->marks);
+    segments_free(procedure->transcripts);
+    segments_free(procedure->outline);
+    json_decref(procedure->every);
     tensors_free(procedure->model);
     json_decref(procedure->quality);
     json_decref(procedure->planner);
@@ -74,6 +117,10 @@ bool procedure_reliable(const Procedure *procedure) {
 
 bool procedure_has_cycles(const Procedure *procedure) {
     return json_is_true(json_object_get(procedure->settings, "cycles"));
+}
+
+bool procedure_has_segmented(const Procedure *procedure, const Recording *recording) {
+    return json_object_get(stored_written(procedure, "segments"), recording->name) != NULL;
 }
 
 bool procedure_need_model(const Procedure *procedure, GError **error) {

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/graph.h"
+#include "base/job.h"
 #include "base/recording.h"
 #include "base/tensors.h"
 
-enum { PROCEDURE_FORMAT = 1 };
+enum { PROCEDURE_FORMAT = 2 };
 
 typedef struct {
     char *folder;
@@ -16,9 +17,12 @@ typedef struct {
     GArray *step_of_state; /* of int: the step (or ROW_BACKGROUND) for each state of the model */
     GPtrArray *recordings; /* of Recording, with reduced features and thumbnails */
     Segments *segments;    /* sorted; as segments.csv stands, so with the user's corrections */
-    Tensors *model;        /* the reducer, the embedding and the segmenter */
-    json_t *quality;       /* see learn/learn.h; NULL when the steps were not learned */
-    json_t *planner;       /* NULL until one is trained */
+    Segments *marks, *transcripts, *outline; /* sorted; formats/words.h says what their rows are */
+    json_t *every;   /* has a member for each recording that has a mark in every segment */
+    int new_steps;   /* the last this many steps came with the user's word, since it was opened */
+    Tensors *model;  /* the reducer, the embedding and the segmenter */
+    json_t *quality; /* see learn/learn.h; NULL when the steps were not learned */
+    json_t *planner; /* NULL until one is trained */
     Tensors *planner_model;
     struct Stored *stored; /* the lock, and what is known of the files */
 } Procedure;
@@ -31,10 +35,23 @@ bool procedure_exists(const char *folder);
 /* For an update, it stays locked until it is freed. */
 Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **error);
 
+/* Passes on the notes and warnings about the user's edits that opening left, once. */
+void procedure_tell(Procedure *procedure, Job *job);
+
+/* For one that stays open without its lock. Whether a file that users edit has changed since it
+ * was read or saved; and the lock, which saving needs. */
+bool procedure_stale(const Procedure *procedure);
+bool procedure_lock(Procedure *procedure, GError **error);
+void procedure_unlock(Procedure *procedure);
+
 /* An empty procedure that holds the folder's lock. Nothing there changes until it is saved.
  * The first refuses a folder where saving would replace a file; the second accepts any. */
 Procedure *procedure_create(const char *folder, GError **error);
 Procedure *procedure_replace(const char *folder, GError **error);
+
+/* For a new one, once it has its recordings: takes in the marks.csv, transcripts.csv and
+ * outline.csv that its folder has. Opening does this. */
+bool procedure_read_sheets(Procedure *procedure, Job *job, GError **error);
 
 /* Whole or not at all. */
 bool procedure_save(Procedure *procedure, GError **error);
@@ -47,6 +64,9 @@ bool procedure_reliable(const Procedure *procedure);
 /* Whether its recordings were cut from long ones, with "cycles". */
 bool procedure_has_cycles(const Procedure *procedure);
 
+/* False for a recording that was added since it was last saved. */
+bool procedure_has_segmented(const Procedure *procedure, const Recording *recording);
+
 /* Fails, saying what to do, on a procedure made from labels without learning a model. */
 bool procedure_need_model(const Procedure *procedure, GError **error);
 
@@ -54,8 +74,3 @@ bool procedure_need_model(const Procedure *procedure, GError **error);
  * retires the planner; the caller then learns the edges again, unless the user edited them. */
 bool procedure_rename(Procedure *procedure, const char *old_name, const char *new_name,
                       bool *merged, GError **error);
-
-/* Whether one recording's rows are those that were saved, have been changed, or are of a
- * recording that the procedure does not have. */
-typedef enum { ROWS_AS_WRITTEN, ROWS_CORRECTED, ROWS_NOT_OURS } RowsOrigin;
-RowsOrigin procedure_rows_origin(const Procedure *procedure, SegmentRun run);

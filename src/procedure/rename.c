@@ -1,4 +1,7 @@
-#include "procedure/procedure.h"
+#include "procedure/stored.h"
+
+#include "procedure/names.h"
+#include "procedure/saying.h"
 
 #include <string.h>
 
@@ -43,13 +46,14 @@ static void join_segments(Segments *segments, const char *name) {
     for (int i = 0; i < segments->count; i++) {
         Segment row = segments->rows[i], *last = count ? &segments->rows[count - 1] : NULL;
         bool guess = g_str_equal(row.step, name) && !isnan(row.confidence);
-        if (guess && segment_is_background(&row))
+        if (guess && segment_is_background(&row) && !row.notes)
             continue;
         if (guess && last && last->recording == row.recording && last->step == row.step &&
             last->end == row.start && !isnan(last->confidence)) {
             double share = (row.end - row.start) / (row.end - last->start);
             last->confidence += share * (row.confidence - last->confidence);
             last->end = row.end;
+            row_add_notes(segments, last, row.notes);
         } else {
             segments->rows[count++] = row;
         }
@@ -57,10 +61,48 @@ static void join_segments(Segments *segments, const char *name) {
     segments->count = count;
 }
 
+/* In a list, the step that now follows itself is there once. An outline has no background. */
+static void join_lists(Segments *lists, const char *name, bool outline) {
+    int count = 0;
+    for (int i = 0; i < lists->count; i++) {
+        Segment row = lists->rows[i], *last = count ? &lists->rows[count - 1] : NULL;
+        bool merged = g_str_equal(row.step, name);
+        if (merged && last && last->recording == row.recording && last->step == row.step)
+            row_add_notes(lists, last, row.notes);
+        else if (!(merged && outline && segment_is_background(&row)))
+            lists->rows[count++] = row;
+    }
+    lists->count = count;
+}
+
+/* id is that of the step which the old name means from now on. */
+static void rename_rows(Procedure *procedure, const Step *step, const char *name, int id) {
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++) {
+        Segments *rows = *procedure_sheet(procedure, kind);
+        for (int i = 0; i < rows->count; i++)
+            if (g_str_equal(rows->rows[i].step, step->name))
+                rows->rows[i].step = segments_name(rows, name);
+        segments_sort(rows);
+    }
+    names_remember(procedure, step->name, step->id, id);
+    json_object_del(procedure->stored->former, name);
+}
+
+void step_set_name(Procedure *procedure, int index, const char *name) {
+    Step *step = task_graph_step(procedure->graph, index);
+    rename_rows(procedure, step, name, step->id);
+    char *copy = g_strdup(name);
+    g_free(step->name);
+    step->name = copy;
+}
+
 static bool merge(Procedure *procedure, int gone, int kept, const char *name, GError **error) {
     TaskGraph *graph = procedure->graph;
     if (!merge_edges(graph, gone, kept, error))
         return false;
+    rename_rows(procedure, task_graph_step(graph, gone), name,
+                kept >= 0 ? task_graph_step(graph, kept)->id : 0);
+    procedure->new_steps -= gone >= task_graph_size(graph) - procedure->new_steps;
     if (kept >= 0) {
         task_graph_step(graph, kept)->optional &= task_graph_step(graph, gone)->optional;
         task_graph_step(graph, kept)->repeats |= task_graph_step(graph, gone)->repeats;
@@ -72,6 +114,8 @@ static bool merge(Procedure *procedure, int gone, int kept, const char *name, GE
         *step = index_after_merge(*step, gone, kept);
     }
     join_segments(procedure->segments, name);
+    join_lists(procedure->transcripts, name, false);
+    join_lists(procedure->outline, name, true);
     g_clear_pointer(&procedure->planner, json_decref);
     return true;
 }
@@ -101,15 +145,8 @@ bool procedure_rename(Procedure *procedure, const char *old_name, const char *ne
     if (*merged && task_graph_size(procedure->graph) == 1)
         return fail(error, ERROR_USAGE, "'%s' is the only step of %s, so it must stay", old_name,
                     procedure->folder);
-    Segments *segments = procedure->segments;
-    for (int i = 0; i < segments->count; i++)
-        if (g_str_equal(segments->rows[i].step, old_name))
-            segments->rows[i].step = segments_name(segments, new_name);
-    segments_sort(segments);
     if (*merged)
         return merge(procedure, gone, kept >= 0 ? kept : ROW_BACKGROUND, new_name, error);
-    Step *step = task_graph_step(procedure->graph, gone);
-    g_free(step->name);
-    step->name = g_strdup(new_name);
+    step_set_name(procedure, gone, new_name);
     return true;
 }

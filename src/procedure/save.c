@@ -1,12 +1,7 @@
 #include "procedure/stored.h"
 
 #include "base/files.h"
-#include "formats/segment_files.h"
 #include "nn/safetensors.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
 
 static bool write_tensors(const Procedure *procedure, json_t *files, const char *kind,
                           GBytes *encoded, GError **error) {
@@ -14,19 +9,52 @@ static bool write_tensors(const Procedure *procedure, json_t *files, const char 
     return bytes && part_write(procedure, files, kind, "safetensors", bytes, error);
 }
 
-static bool write_parts(const Procedure *procedure, json_t *files, GError **error) {
-    char *text = segments_to_text(procedure->segments, (SegmentFileOptions){0}, error);
-    if (!text)
-        return false;
-    g_autoptr(GBytes) segments = g_bytes_new_take(text, strlen(text));
+/* Features and thumbnails never change once they are in a procedure. */
+static bool write_recordings(const Procedure *procedure, json_t *files, GError **error) {
+    const Stored *stored = procedure->stored;
+    if (procedure->recordings != stored->recordings ||
+        procedure->recordings->len != stored->recording_count)
+        return write_tensors(procedure, files, "recordings",
+                             recordings_encode(procedure->recordings, error), error);
+    json_object_set_new(files, "recordings", json_string(stored_file(procedure, "recordings")));
+    return true;
+}
+
+static bool write_parts(Procedure *procedure, json_t *files, GError **error) {
     return write_tensors(procedure, files, "model", safetensors_encode_all(procedure->model, error),
                          error) &&
-           write_tensors(procedure, files, "recordings",
-                         recordings_encode(procedure->recordings, error), error) &&
+           write_recordings(procedure, files, error) &&
            (!procedure->planner ||
             write_tensors(procedure, files, "planner",
                           safetensors_encode_all(procedure->planner_model, error), error)) &&
-           part_write(procedure, files, "segments", "csv", segments, error);
+           sheets_write(procedure, files, error);
+}
+
+static json_t *marked_every_new(const Procedure *procedure) {
+    json_t *names = json_array();
+    for (SegmentRun run = {0}; segments_next_run(procedure->marks, &run);)
+        if (json_object_get(procedure->every, run.rows->recording))
+            json_array_append_new(names, json_string(run.rows->recording));
+    return names;
+}
+
+/* Members that the user added stay, at the top and in a recording; a step keeps its own. */
+static void keep_other_members(json_t *manifest, json_t *earlier) {
+    json_object_update_missing(manifest, earlier);
+    g_autoptr(json_t) by_name = json_object();
+    const json_t *list = json_object_get(earlier, "recordings");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        json_object_set(by_name, json_get_text(json_array_get(list, i), "name"),
+                        json_array_get(list, i));
+    list = json_object_get(manifest, "recordings");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *recording = json_array_get(list, i);
+        g_autoptr(json_t) other =
+            json_copy(json_object_get(by_name, json_get_text(recording, "name")));
+        json_object_del(other, "task");
+        json_object_del(other, "columns");
+        json_object_update_missing(recording, other);
+    }
 }
 
 static json_t *states_to_json(const Procedure *procedure) {
@@ -45,18 +73,19 @@ static json_t *manifest_new(const Procedure *procedure, json_t *files) {
     json_t *manifest = json_pack("{si sb}", "format_version", PROCEDURE_FORMAT, "reliable",
                                  procedure_reliable(procedure));
     json_object_update_new(manifest, task_graph_to_json(procedure->graph));
+    json_object_set_new(manifest, "marked_every", marked_every_new(procedure));
     json_object_update_new(
         manifest, json_pack("{sO sO? sO? so so sO? sO so}", "settings", procedure->settings,
                             "recipe", procedure->recipe, "quality", procedure->quality, "states",
                             states_to_json(procedure), "recordings", recordings_describe(procedure),
                             "planner", procedure->planner, "files", files, "written",
-                            edits_describe(procedure)));
+                            written_describe(procedure)));
+    keep_other_members(manifest, procedure->stored->manifest);
     return manifest;
 }
 
 static bool check_untouched(const Procedure *procedure, GError **error) {
-    g_autofree char *now = editable_files_digest_new(procedure);
-    return g_strcmp0(now, procedure->stored->seen) == 0 ||
+    return !procedure_stale(procedure) ||
            fail(error, ERROR_IO,
                 "%s was edited while stepwise was working, and is left as it is; run the command "
                 "again",
@@ -65,21 +94,25 @@ static bool check_untouched(const Procedure *procedure, GError **error) {
 
 bool procedure_save(Procedure *procedure, GError **error) {
     g_autoptr(json_t) files = json_object();
-    if (!write_parts(procedure, files, error) || !check_untouched(procedure, error))
+    if (!check_untouched(procedure, error) || !write_parts(procedure, files, error) ||
+        !check_untouched(procedure, error))
         return false;
     g_autoptr(json_t) manifest = manifest_new(procedure, files);
     g_autofree char *manifest_path = procedure_path_new(procedure, MANIFEST_FILE);
     if (!file_write_json(manifest_path, manifest, error))
         return false;
-    procedure->stored->made_folder = false;
-
-    g_autofree char *pending = procedure_path_new(procedure, json_get_text(files, "segments"));
-    g_autofree char *segments_path = procedure_path_new(procedure, SEGMENTS_FILE);
-    if (rename(pending, segments_path) != 0)
-        return fail(error, ERROR_IO, "cannot replace %s: %s; the new segments are in %s",
-                    segments_path, g_strerror(errno), pending);
-    parts_sweep(procedure, files);
-    g_free(procedure->stored->seen);
-    procedure->stored->seen = editable_files_digest_new(procedure);
+    Stored *stored = procedure->stored;
+    stored->made_folder = false;
+    json_decref(stored->manifest);
+    stored->manifest = g_steal_pointer(&manifest);
+    json_object_clear(stored->unsaved);
+    g_clear_pointer(&stored->recordings, g_ptr_array_unref);
+    stored->recordings = g_ptr_array_ref(procedure->recordings);
+    stored->recording_count = procedure->recordings->len;
+    if (!sheets_commit(procedure, error))
+        return false;
+    parts_sweep(procedure);
+    g_free(stored->seen);
+    stored->seen = editable_files_digest_new(procedure);
     return true;
 }

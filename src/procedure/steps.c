@@ -3,7 +3,8 @@
 #include "base/labelling.h"
 #include "base/limits.h"
 #include "learn/task_graph.h"
-#include "procedure/inherit.h"
+#include "procedure/names.h"
+#include "procedure/rows.h"
 
 static void states_to_steps(Labelling *labelling, const GArray *step_of_state) {
     for (int row = 0; row < labelling->rows; row++)
@@ -11,103 +12,111 @@ static void states_to_steps(Labelling *labelling, const GArray *step_of_state) {
             labelling->step[row] = g_array_index(step_of_state, int, labelling->step[row]);
 }
 
-static char *made_up_name_new(const TaskGraph *graph, const TaskGraph *named) {
-    for (int number = task_graph_size(graph) + 1;; number++) {
-        g_autofree char *name = g_strdup_printf("step-%d", number);
-        if (task_graph_find(graph, name) < 0 && task_graph_find(named, name) < 0)
-            return g_steal_pointer(&name);
+/* The outline's states take the places that they have, in its order. */
+static void follow_outline(int *order, int count, const Segments *outline,
+                           const TaskGraph *states) {
+    int listed[LIMIT_STEPS] = {0}, listed_count = 0;
+    bool is_listed[LIMIT_STEPS] = {false};
+    for (int i = 0; i < outline->count; i++) {
+        int state = task_graph_find(states, outline->rows[i].step);
+        if (state >= 0 && !is_listed[state])
+            is_listed[listed[listed_count++] = state] = true;
     }
+    for (int rank = 0, next = 0; rank < count; rank++)
+        if (is_listed[order[rank]])
+            order[rank] = listed[next++];
+}
+
+static char *name_new(int state, States states, const Step *earlier, const TaskGraph *graph) {
+    if (state < states.named)
+        return g_strdup(task_graph_step(states.steps, state)->name);
+    if (earlier && (states.kept || !step_name_is_made_up(earlier->name) ||
+                    task_graph_find(states.steps, earlier->name) >= 0))
+        return g_strdup(earlier->name);
+    return made_up_name_new(task_graph_size(graph) + 1, graph, states.steps);
 }
 
 /* Adds a step for each state in use, in their usual order. */
-static void name_steps(Procedure *procedure, const Learned *learned, const TaskGraph *named,
+static void name_steps(Procedure *procedure, const Learned *learned, States states,
                        const TaskGraph *previous, const int *ancestor) {
     TaskGraph *graph = procedure->graph;
-    int order[LIMIT_STEPS], next_id = 1;
+    int order[LIMIT_STEPS], next_id = 1,
+                            established = task_graph_size(previous) - procedure->new_steps;
     bool used[LIMIT_STEPS] = {false};
     states_by_mean_time(learned->labellings, learned->count, learned->states, order);
+    follow_outline(order, learned->states, procedure->outline, states.steps);
     for (const Labelling *each = learned->labellings; each < learned->labellings + learned->count;
          each++)
         for (int row = 0; row < each->rows; row++)
             if (each->step[row] >= 0)
                 used[each->step[row]] = true;
-    for (int i = 0; previous && i < task_graph_size(previous); i++)
+    for (int i = 0; established > 0 && i < task_graph_size(previous); i++)
         next_id = MAX(next_id, task_graph_step(previous, i)->id + 1);
 
     g_array_set_size(procedure->step_of_state, learned->states);
     for (int rank = 0; rank < learned->states; rank++) {
         int state = order[rank], *step = &g_array_index(procedure->step_of_state, int, state);
         const Step *earlier =
-            previous && ancestor[state] >= 0 ? task_graph_step(previous, ancestor[state]) : NULL;
-        bool labelled = state < task_graph_size(named);
-        *step = earlier ? task_graph_find_id(graph, earlier->id) : ROW_BACKGROUND;
-        if (*step >= 0 || (!labelled && !used[state]))
+            ancestor[state] >= 0 ? task_graph_step(previous, ancestor[state]) : NULL;
+        bool has_id = earlier && established > 0;
+        *step = has_id ? task_graph_find_id(graph, earlier->id) : ROW_BACKGROUND;
+        if (*step >= 0 || (state >= states.named && !used[state] && !states.kept))
             continue;
-        bool keeps_name = earlier && (!step_name_is_made_up(earlier->name) ||
-                                      task_graph_find(named, earlier->name) >= 0);
-        g_autofree char *name = labelled     ? g_strdup(task_graph_step(named, state)->name)
-                                : keeps_name ? g_strdup(earlier->name)
-                                             : made_up_name_new(graph, named);
+        g_autofree char *name = name_new(state, states, earlier, graph);
         *step = task_graph_add_step(graph, name);
-        task_graph_step(graph, *step)->id = earlier ? earlier->id : next_id++;
+        Step *added = task_graph_step(graph, *step);
+        added->id = has_id ? earlier->id : next_id++;
+        if (state < states.named)
+            step_notes_fill(&added->notes,
+                            &task_graph_step(previous, task_graph_find(previous, name))->notes);
         if (earlier)
-            step_notes_fill(&task_graph_step(graph, *step)->notes, &earlier->notes);
+            step_notes_fill(&added->notes, &earlier->notes);
     }
 }
 
-/* Adds the parts of a guess that lie outside the user's rows, unless shorter than `least`. */
-static bool add_around(Segments *segments, Segment guess, SegmentRun word, double least,
-                       GError **error) {
-    for (int i = 0; i <= word.count && guess.start < guess.end; i++) {
-        Segment part = guess;
-        part.end = i < word.count ? fmin(guess.end, word.rows[i].start) : guess.end;
-        if (part.end - part.start >= least && !segments_add(segments, part, error))
-            return false;
-        if (i < word.count)
-            guess.start = fmax(guess.start, word.rows[i].end);
-    }
-    return true;
-}
-
-static bool add_segments(Procedure *procedure, const Recording *recording,
-                         const Labelling *labelling, SegmentRun word, GError **error) {
-    if (word.count == 0)
-        return labelling_to_segments(labelling, recording, procedure->graph, procedure->segments,
-                                     error);
-    g_autoptr(Segments) guesses = segments_new();
-    bool added = labelling_to_segments(labelling, recording, procedure->graph, guesses, error);
-    for (int i = 0; added && i < word.count; i++)
-        added = segments_add(procedure->segments, word.rows[i], error);
-    for (int i = 0; added && i < guesses->count; i++)
-        added = add_around(procedure->segments, guesses->rows[i], word, 1 / recording->rate, error);
-    return added;
-}
-
-bool procedure_adopt(Procedure *procedure, Learned *learned, const UserLabels *labels,
-                     const Procedure *previous, Job *job, GError **error) {
-    int ancestor[LIMIT_STEPS] = {0};
-    if (previous && !inherit_match(previous, procedure->recordings, learned, labels->steps,
-                                   ancestor, job, error))
+static bool replace_guesses(Procedure *procedure, Learned *learned, GError **error) {
+    g_autoptr(Segments) said = rows_select_new(procedure->segments, false, error);
+    g_autoptr(Segments) old = said ? rows_select_new(procedure->segments, true, error) : NULL;
+    if (!old)
         return false;
-    name_steps(procedure, learned, labels->steps, previous ? previous->graph : NULL, ancestor);
+    segments_free(procedure->segments);
+    procedure->segments = segments_new();
+    for (int i = 0; i < learned->count; i++) {
+        states_to_steps(&learned->labellings[i], procedure->step_of_state);
+        if (!labelling_to_segments(&learned->labellings[i], recordings_at(procedure->recordings, i),
+                                   procedure->graph, procedure->segments, error))
+            return false;
+    }
+    return rows_lay_over(&procedure->segments, said, procedure->recordings, error) &&
+           rows_carry_notes(procedure->segments, old, error);
+}
+
+bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job *job,
+                     GError **error) {
+    int ancestor[LIMIT_STEPS] = {0};
+    if (!inherit_match(procedure, learned, states, ancestor, job, error))
+        return false;
+    g_autoptr(TaskGraph) previous = procedure->graph;
+    procedure->graph = task_graph_new();
+    name_steps(procedure, learned, states, previous, ancestor);
+    procedure->new_steps = 0;
     if (task_graph_size(procedure->graph) == 0)
         return fail(error, ERROR_INPUT,
                     "the recordings share no step; give recordings of one task, or label one");
-    for (int i = 0; i < learned->count; i++) {
-        const Recording *recording = recordings_at(procedure->recordings, i);
-        states_to_steps(&learned->labellings[i], procedure->step_of_state);
-        if (!add_segments(procedure, recording, &learned->labellings[i],
-                          segments_of(labels->rows, recording->name), error))
-            return false;
-    }
-    segments_sort(procedure->segments);
+    int unused = 0;
+    for (int state = 0; state < learned->states; state++)
+        unused += g_array_index(procedure->step_of_state, int, state) < 0;
+    if (unused)
+        job_warn(job, "only %d of the %d steps were found in the recordings",
+                 learned->states - unused, learned->states);
+    json_decref(procedure->quality);
     procedure->quality = json_incref(learned->quality);
-    if (!task_graph_learn(procedure->graph, procedure->segments, error))
+    if (!replace_guesses(procedure, learned, error) ||
+        !task_graph_learn(procedure->graph, procedure->segments, error))
         return false;
-    procedure->graph_edited = previous && previous->graph_edited;
     if (procedure->graph_edited) {
-        inherit_rules(procedure->graph, previous->graph);
-        job_note(job, "Keeping your task graph; --force would drop it.");
+        inherit_rules(procedure->graph, previous);
+        job_note(job, "Keeping your task graph.");
     }
     return true;
 }

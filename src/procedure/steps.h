@@ -2,9 +2,9 @@
 #pragma once
 
 #include "learn/learn.h"
-#include "procedure/user_labels.h"
+#include "procedure/inherit.h"
 
-/* Gives a new procedure its steps, segments, graph and quality. previous may be NULL.
+/* Replaces a procedure's steps, guesses, graph and quality, and keeps what the user gave them.
  * The labellings are left holding steps in place of states. */
-bool procedure_adopt(Procedure *procedure, Learned *learned, const UserLabels *labels,
-                     const Procedure *previous, Job *job, GError **error);
+bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job *job,
+                     GError **error);

@@ -1,26 +1,26 @@
-/* What the user has said about the recordings that are about to be learned from. */
+/* Taking in the files that the user gives with a command. */
 #pragma once
 
-#include "base/constraints.h"
 #include "base/job.h"
+#include "formats/text_options.h"
 #include "procedure/procedure.h"
 
 typedef struct {
-    Segments *rows;   /* the user's word, sorted */
-    TaskGraph *steps; /* the steps that those rows name */
-    int count;
-    Constraints *constraints; /* for each recording; NULL when there are no rows */
-    int expected;             /* how many steps the labels imply, or 0 when there may be others */
-} UserLabels;
+    const char *path;    /* a file or a folder of labels, or NULL */
+    const char *outline; /* or NULL */
+    const char *marks; /* "every", "some" or NULL: of the recordings that `path` marks, or of all */
+    TextOptions text;
+    bool from_start; /* for `learn`, which is run again and again with the same labels */
+} Labels;
 
-/* Takes the user's word from a labels file and from the procedure that is being replaced; either
- * may be NULL. Where both speak of a recording, the file wins. uncut is the recordings
- * themselves, or the long ones that they are cycles of: the file may name those too. */
-bool user_labels_gather(UserLabels *labels, const char *path, const Procedure *previous,
-                        const GPtrArray *recordings, const GPtrArray *uncut, Job *job,
-                        GError **error);
-void user_labels_clear(UserLabels *labels);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserLabels, user_labels_clear)
+/* Labels may name the procedure's recordings, or the long ones that they are cycles of. Where they
+ * hold guesses too, *least_steps is raised to the number of steps that they show. */
+bool procedure_take_word(Procedure *procedure, Labels labels, int *least_steps, Job *job,
+                         GError **error);
+
+/* For a procedure whose recordings were replaced. Fails when the user has spoken of one that has
+ * gone; and where they have spoken at all, raises *least_steps to the steps in use. */
+bool procedure_keep_word(const Procedure *procedure, int *least_steps, Job *job, GError **error);
 
 /* Fails on rows of the file `path` that go on far past their recording, and warns of a little. */
 bool user_labels_check_times(SegmentRun run, const Recording *recording, const char *path, Job *job,

@@ -157,8 +157,8 @@ TEST(damage_to_any_stored_file_is_noticed) {
         tried++;
     }
     assert_true(tried >= 3);
-    edit_file(scratch("damaged/procedure.json"), "\"format_version\": 1", "\"format_version\": 2");
-    assert_fails(procedure_open(folder, PROCEDURE_READ, &error), "format version 2");
+    edit_file(scratch("damaged/procedure.json"), "\"format_version\": 2", "\"format_version\": 3");
+    assert_fails(procedure_open(folder, PROCEDURE_READ, &error), "format version 3");
 }
 
 int main(void) {

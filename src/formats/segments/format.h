@@ -56,6 +56,14 @@ const Recording *segment_file_recording(const SegmentFile *file, const char *nam
 /* What a path stands for: its last part without the format's extension. */
 char *segment_file_name_new(const char *path, const SegmentFormat *format);
 
+/* Gives rows the names of the known recordings. An unknown one is an error, except in a folder. */
+bool segment_file_match(const SegmentFile *file, bool folder, Segments *segments, GError **error);
+/* words.c: reads a file of a folder if it is chapters, marks or transcripts, and says so. format is
+ * what the file is otherwise. */
+bool other_tables_visit(struct OtherTables *others, const char *path, const SegmentFormat *format,
+                        bool *taken, GError **error);
+bool other_tables_any(const struct OtherTables *others);
+
 /* Checks a row that was read, and appends it. */
 bool segment_file_add(const SegmentFile *file, Segments *segments, Segment row, GError **error);
 

@@ -36,6 +36,10 @@ static bool visit_file(Walk *walk, const char *path, const char *below, GError *
     bool bare = format && format->subfolder && !strchr(name, '.');
     if (is_companion(name))
         return true;
+    bool taken = false;
+    struct OtherTables *others = walk->file.options.others;
+    if (others && (!other_tables_visit(others, path, format, &taken, error) || taken))
+        return taken;
     if (!format || !(bare || segment_format_extension(format, path))) {
         if (!walk->wanted && g_regex_match_simple("\\.(txt|tsv|xlsx?|ods|boris|textgrid|jsonl)$",
                                                   name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
@@ -97,15 +101,14 @@ static bool read_folder(SegmentFile file, const SegmentFormat *format, Segments 
     Walk walk = {file, layout ? inner : file.path, layout ? &mstcn_format : format,
                  .segments = segments};
     return visit_folder(&walk, "", 0, error) &&
-           (walk.found ||
+           (walk.found || other_tables_any(file.options.others) ||
             fail(error, ERROR_INPUT,
                  "%s holds no labels; it takes .vtt, .eaf, .csv or .json files, or groundTruth/",
                  file.path));
 }
 
 /* A folder often serves a whole data set, so its other recordings are passed over. */
-static bool match_recordings(const SegmentFile *file, bool folder, Segments *segments,
-                             GError **error) {
+bool segment_file_match(const SegmentFile *file, bool folder, Segments *segments, GError **error) {
     g_autoptr(Segments) unknown = segments_new();
     if (!segments_adopt_names(segments, file->known, unknown, error))
         return false;
@@ -172,7 +175,7 @@ Segments *segments_read(const char *path, SegmentFileOptions options, GError **e
     }
     if (!known)
         segments_drop_extensions(segments, WHERE_BOTH_OCCUR);
-    else if (!match_recordings(&file, folder, segments, error))
+    else if (!segment_file_match(&file, folder, segments, error))
         return NULL;
     if (options.job)
         warn_of_similar_steps(segments, path, options.job);

@@ -1,0 +1,118 @@
+/* Users edit procedure.json and the sheets. What was saved tells their changes from our guesses. */
+#include "procedure/stored.h"
+
+/* Confidence is left out, and times count to the millisecond, so that a spreadsheet that only
+ * saves the file again changes nothing. */
+static char *rows_digest_new(SegmentRun run) {
+    g_autoptr(GString) text = g_string_new("");
+    for (int i = 0; i < run.count; i++)
+        g_string_append_printf(text, "%.3f %.3f %s\n", run.rows[i].start, run.rows[i].end,
+                               run.rows[i].step);
+    return digest_new(text->str, text->len);
+}
+
+static char *rules_digest_new(const TaskGraph *graph) {
+    g_autoptr(GString) text = g_string_new("");
+    for (int i = 0; i < task_graph_size(graph); i++) {
+        const Step *step = task_graph_step(graph, i);
+        g_string_append_printf(text, "%d:%d%d ", step->id, step->optional, step->repeats);
+    }
+    for (guint i = 0; i < graph->edges->len; i++) {
+        Edge edge = g_array_index(graph->edges, Edge, i);
+        g_string_append_printf(text, "%d>%d ", edge.before, edge.after);
+    }
+    return digest_new(text->str, text->len);
+}
+
+static json_t *json_string_taking(char *text) {
+    json_t *value = json_string(text);
+    g_free(text);
+    return value;
+}
+
+static json_t *row_digests_new(const Procedure *procedure) {
+    json_t *digests = json_object();
+    for (int i = 0; i < (int)procedure->recordings->len; i++)
+        json_object_set_new(digests, recordings_at(procedure->recordings, i)->name,
+                            json_string_taking(rows_digest_new((SegmentRun){0})));
+    for (SegmentRun run = {0}; segments_next_run(procedure->segments, &run);)
+        json_object_set_new(digests, run.rows->recording, json_string_taking(rows_digest_new(run)));
+    return digests;
+}
+
+/* Without the ids of steps that have gone, which a new step may get. */
+static json_t *living_ids_new(const json_t *ids, const TaskGraph *graph) {
+    json_t *living = json_object(), *id = NULL;
+    const char *name = NULL;
+    json_object_foreach((json_t *)ids, name, id) {
+        json_int_t value = json_integer_value(id);
+        if (value == 0 || task_graph_find_id(graph, value) >= 0)
+            json_object_set_new(living, name, json_integer(value));
+    }
+    return living;
+}
+
+static json_t *versions_new(const Procedure *procedure) {
+    json_t *all = json_object();
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++) {
+        const json_t *versions = procedure->stored->sheets[kind].versions;
+        json_t *list = json_array();
+        for (size_t i = 0; i < json_array_size(versions); i++) {
+            const json_t *version = json_array_get(versions, i);
+            const char *file = json_get_text(version, "file");
+            if (file)
+                json_array_append_new(
+                    list,
+                    json_pack("{ss so}", "file", file, "steps",
+                              living_ids_new(json_object_get(version, "steps"), procedure->graph)));
+        }
+        json_object_set_new(all, WORD_NAMES[kind], list);
+    }
+    return all;
+}
+
+json_t *written_describe(const Procedure *procedure) {
+    json_t *ids = json_object();
+    for (int i = 0; i < task_graph_size(procedure->graph); i++) {
+        const Step *step = task_graph_step(procedure->graph, i);
+        json_object_set_new(ids, step->name, json_integer(step->id));
+    }
+    json_t *rules = procedure->graph_edited
+                        ? json_null()
+                        : json_string_taking(rules_digest_new(procedure->graph));
+    return json_pack("{so so so so so so}", "graph", rules, "steps", ids, "segments",
+                     row_digests_new(procedure), "former",
+                     living_ids_new(procedure->stored->former, procedure->graph), "found",
+                     versions_new(procedure), "labels", json_copy(procedure->stored->labels));
+}
+
+static void replace_array(json_t *array, const json_t *source) {
+    json_array_clear(array);
+    for (size_t i = 0; i < json_array_size(source); i++)
+        json_array_append_new(array, json_deep_copy(json_array_get(source, i)));
+}
+
+void written_restore(Procedure *procedure) {
+    Stored *stored = procedure->stored;
+    g_autofree char *rules = rules_digest_new(procedure->graph);
+    procedure->graph_edited =
+        g_strcmp0(json_string_value(stored_written(procedure, "graph")), rules) != 0;
+    json_object_clear(stored->former);
+    json_object_update(stored->former, stored_written(procedure, "former"));
+    const char *name = NULL;
+    json_t *id = NULL;
+    json_object_foreach(stored_written(procedure, "steps"), name, id) {
+        if (task_graph_find(procedure->graph, name) < 0)
+            json_object_set(stored->former, name, id);
+    }
+    replace_array(stored->labels, stored_written(procedure, "labels"));
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++)
+        replace_array(stored->sheets[kind].versions,
+                      json_object_get(stored_written(procedure, "found"), WORD_NAMES[kind]));
+}
+
+bool written_has_rows(const Procedure *procedure, SegmentRun run) {
+    g_autofree char *digest = rows_digest_new(run);
+    return g_strcmp0(json_get_text(stored_written(procedure, "segments"), run.rows->recording),
+                     digest) == 0;
+}
