@@ -89,8 +89,8 @@ static int run_command(const CliCommand *command, int argc, char **argv) {
     g_autoptr(StwContext) context = stw_context_new();
     Display display;
     display_attach(&display, context, parsed.quiet);
-    Invocation invocation = {context, options, (const char *const *)parsed.arguments,
-                             parsed.output};
+    Invocation invocation = {context, options, (const char *const *)parsed.arguments, parsed.output,
+                             parsed.json};
     ClusterRole role = command->shares_sampling
                            ? cluster_sample(&invocation, parsed.given, &display)
                            : CLUSTER_LEADS;

@@ -120,6 +120,11 @@ StwStatus stw_graph(StwContext *context, const char *source, const StwOptions *o
 /* Draws report.html again. */
 StwStatus stw_report(StwContext *context, const char *procedure, const StwOptions *options,
                      StwResult **result);
+/* Serves the editor on loopback until the call is cancelled, which here is STW_OK. `listening`,
+ * which may be NULL, is given the address with its secret. */
+typedef void (*StwListening)(void *user, const char *address);
+StwStatus stw_edit(StwContext *context, const char *procedure, StwListening listening, void *user,
+                   const StwOptions *options, StwResult **result);
 /* Writes work instructions to `output`, a .html, .md or .docx. */
 StwStatus stw_guide(StwContext *context, const char *procedure, const char *output,
                     const StwOptions *options, StwResult **result);

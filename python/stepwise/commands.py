@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
@@ -41,10 +41,11 @@ def _run(
     stage: Stage, name: str, options: dict[str, Option], *arguments: Text | Sequence[Text] | None
 ) -> Result:
     progress = cast(Progress | None, options.pop("progress", None))
+    listening = cast(Callable[[str], object] | None, options.pop("listening", None))
     given = dict(cast(Mapping[str, object], options.pop("settings", None) or {}))
     given |= {key.replace("_", "-"): value for key, value in options.items()}
     texts = {key: _text(stage, key, value) for key, value in given.items() if value is not None}
-    result, document = call(name, arguments, texts, progress)
+    result, document = call(name, arguments, texts, progress, listening)
     if "format" in texts and document is not None:
         result["document"] = document
     return result
@@ -108,6 +109,12 @@ def report(procedure: Text, **options: Option) -> Result:
     """Draws report.html again."""
     with _staging() as stage:
         return _run(stage, "report", options, procedure)
+
+
+def edit(procedure: Text, listening: Callable[[str], object] = print, **options: Option) -> None:
+    """Serves the editor until Ctrl-C, or until `listening`, which gets its address, raises."""
+    with _staging() as stage:
+        _run(stage, "edit", options | {"listening": listening}, procedure)
 
 
 def guide(procedure: Text, output: Text, **options: Option) -> Result:

@@ -21,6 +21,7 @@ Result = dict[str, Any]
 Progress = Callable[[str, float, float], object]
 
 _LOG = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p)
+_LISTENING = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
 _PROGRESS = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_double, c_double)
 
 
@@ -86,6 +87,7 @@ def call(
     arguments: Sequence[Text | Sequence[Text] | None],
     options: Mapping[str, Text],
     progress: Progress | None,
+    listening: Callable[[str], object] | None = None,
 ) -> tuple[Result, str | None]:
     """Runs stw_NAME, and returns its result and its document."""
     library = load()
@@ -103,6 +105,12 @@ def call(
             events.put(functools.partial(progress, stage.decode(errors="replace"), done, total))
         return 0
 
+    def on_listening(_: int, address: bytes) -> None:
+        if listening:
+            events.put(functools.partial(listening, address.decode()))
+
+    if listening:
+        converted += [_LISTENING(on_listening), None]
     callbacks = _LOG(on_log), _PROGRESS(on_progress)
     context, handle = c_void_p(library.stw_context_new()), c_void_p(library.stw_options_new())
     result = c_void_p()

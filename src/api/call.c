@@ -2,17 +2,17 @@
 
 #include "api/context.h"
 #include "base/limits.h"
+#include "base/locale.h"
 #include "formats/text_options.h"
 #include "math/linear.h"
-
-#include <locale.h>
 
 static const Command *const COMMANDS[] = {
     &learn_command,     &relearn_command,       &segment_command,    &rename_command,
     &graph_command,     &report_command,        &check_command,      &align_command,
     &find_command,      &train_planner_command, &plan_command,       &walk_command,
     &features_command,  &convert_command,       &eval_steps_command, &eval_plan_command,
-    &eval_walk_command, &demo_command,          &guide_command,      &describe_command,
+    &eval_walk_command, &demo_command,          &edit_command,       &guide_command,
+    &describe_command,
 };
 
 static const Setting common_settings[] = {
@@ -115,13 +115,9 @@ StwStatus command_run(const Command *command, Call call, StwContext *context,
     call.job = &context->job;
     call.settings = settings;
 
-    /* Files get decimal points whatever locale the host program has chosen. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t before = uselocale(plain);
+    g_auto(PlainLocale) locale = plain_locale_enter();
     g_autoptr(GError) error = NULL;
     bool done = run_checked(command, &call, result, &error);
-    uselocale(before);
-    freelocale(plain);
 
     json_decref(call.json);
     g_free(call.document);

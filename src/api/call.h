@@ -11,6 +11,8 @@ typedef struct {
     const char *procedure;
     const char *const *inputs; /* never NULL when the command runs, but it may be empty */
     const char *first, *second;
+    StwListening listening;
+    void *user;
     /* Set before the command runs. */
     Job *job;
     Settings *settings;
@@ -42,4 +44,4 @@ extern const Command learn_command, relearn_command, segment_command, rename_com
     report_command, check_command, align_command, find_command, train_planner_command, plan_command,
     walk_command, features_command, convert_command, eval_steps_command, eval_plan_command,
     eval_walk_command, demo_command;
-extern const Command guide_command, describe_command;
+extern const Command edit_command, guide_command, describe_command;

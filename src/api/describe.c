@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/saving.h"
+#include "procedure/names.h"
 
 static const Setting describe_settings[] = {
     {"endpoint", SETTING_TEXT, NULL, "URL",
@@ -31,7 +32,8 @@ static bool accept_one(Procedure *procedure, json_t *entry, const Settings *sett
     Step *step = task_graph_step(procedure->graph, index);
     json_t *accepted = json_object_get(entry, "accepted");
     const char *name = json_get_text(entry, "name");
-    bool open = settings_flag(settings, "accept") && step_is_unnamed(step), merged = false;
+    bool open = settings_flag(settings, "accept") && step_name_is_made_up(step->name),
+         merged = false;
     if (open && task_graph_find(procedure->graph, name) < 0) {
         if (!procedure_rename(procedure, json_get_text(entry, "step"), name, &merged, error))
             return false;

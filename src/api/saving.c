@@ -14,11 +14,15 @@ static bool write_time_study(const Procedure *procedure, GError **error) {
     return text && file_write_text(path, text, error);
 }
 
+bool write_views(const Procedure *procedure, Job *job, GError **error) {
+    return report_write(procedure, job, error) && write_time_study(procedure, error);
+}
+
 bool save_with_report(Procedure *procedure, Job *job, GError **error) {
     procedure_tell(procedure, job);
     if (!job_progress(job, NULL, 0, 0, error) || !procedure_save(procedure, error))
         return false;
-    if (report_write(procedure, job, error) && write_time_study(procedure, error))
+    if (write_views(procedure, job, error))
         return true;
     g_prefix_error(error,
                    "%s is saved, but its report is out of date until you run `stepwise report`: ",

@@ -2,15 +2,12 @@
 
 #include "guide/markup.h"
 #include "guide/pictures.h"
+#include "procedure/names.h"
 
 #include <string.h>
 
 enum { PICTURE_SIDE = 512 };
 enum { LONGEST_NAME = 60, LONGEST_DESCRIPTION = 600 }; /* characters */
-
-bool step_is_unnamed(const Step *step) {
-    return g_regex_match_simple("^step-[0-9]+$", step->name, 0, 0);
-}
 
 /* Spread over the most typical segment, so that the model sees what changes. */
 static GArray *moments_new(const GArray *examples, int count) {
@@ -30,7 +27,7 @@ static char *prompt_new(const TaskGraph *graph, int index, const char *task, con
                     index + 1, task_graph_size(graph));
     if (task)
         g_string_append_printf(prompt, "The task is: %s. ", task);
-    if (!step_is_unnamed(step))
+    if (!step_name_is_made_up(step->name))
         g_string_append_printf(prompt, "The step is known as \"%s\". ", step->name);
     for (size_t i = 0; i < json_array_size(taken); i++)
         g_string_append_printf(prompt, "%s\"%s\"%s", i ? "" : "The steps before it are ",

@@ -15,6 +15,3 @@ typedef struct {
  * step's. Any failure fails the whole. */
 json_t *describe_steps(const Procedure *procedure, const Endpoint *endpoint,
                        DescribeOptions options, Job *job, GError **error);
-
-/* Whether it still has the name that learning gave it. */
-bool step_is_unnamed(const Step *step);

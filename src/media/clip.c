@@ -3,7 +3,7 @@
 #include "media/mp4_writer.h"
 #include "media/playback.h"
 
-enum { PREVIEW_SIDE = 480 };
+enum { PREVIEW_SIDE = 480, PROXY_SIDE = 960 };
 static const double PREVIEW_FRAME_RATE = 15;
 
 /* Times are written to the millisecond, so a frame that is shown for less at either end of the
@@ -34,8 +34,10 @@ bool clip_write(const Recording *recording, double from, double to, ClipQuality 
     bool preview = quality == CLIP_PREVIEW;
     VideoInfo info = video_info(playback.video);
     g_auto(Picture) picture = {0};
-    if (!video_picture_alloc(playback.video, preview ? PREVIEW_SIDE : info.width,
-                             preview ? PREVIEW_SIDE : info.height, &picture, error))
+    int side = preview                 ? PREVIEW_SIDE
+               : quality == CLIP_PROXY ? PROXY_SIDE
+                                       : MAX(info.width, info.height);
+    if (!video_picture_alloc(playback.video, side, side, &picture, error))
         return false;
     double frame_rate = fmin(recording->frame_rate, preview ? PREVIEW_FRAME_RATE : INFINITY);
     Mp4Options options = {picture.width, picture.height, frame_rate,

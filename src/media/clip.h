@@ -6,6 +6,7 @@
 
 typedef enum {
     CLIP_FULL,   /* every frame, at the original size */
+    CLIP_PROXY,  /* every frame, no larger than a screen needs */
     CLIP_PREVIEW /* small and quick */
 } ClipQuality;
 

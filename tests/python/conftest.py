@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+from served import Served
 from support import AWKWARD_RECORDING, AWKWARD_STEPS, read_rows, stepwise, write_rows
 
 
@@ -36,3 +37,17 @@ def browser():
         pytest.skip("needs Chromium")
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def serve():
+    """Starts editors, and stops them after the test."""
+    started = []
+
+    def start(folder, *flags):
+        started.append(Served(folder, *flags))
+        return started[-1]
+
+    yield start
+    for served in started:
+        served.stop()

@@ -1,10 +1,12 @@
 """The installed package, as a user imports it."""
 
+import json
 import re
 import signal
 import subprocess
 import sys
 import time
+import urllib.request
 from pathlib import Path
 
 import numpy as np
@@ -116,3 +118,13 @@ def test_the_example_runs_outside_the_checkout(tmp_path):
     example.write_text((ROOT / "examples/python/arrays.py").read_text())
     printed = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)
     assert "step-3 was skipped" in printed
+
+
+def test_the_editor_gives_its_address_and_stops_on_an_exception(copy):
+    def visit(address):
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(address + "state") as reply:
+            raise InterruptedError(json.load(reply)["title"])
+
+    with pytest.raises(InterruptedError, match="truck"):
+        stepwise.edit(copy / "truck", visit, no_open=True)

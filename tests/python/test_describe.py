@@ -80,7 +80,7 @@ def steps_of(folder):
 
 
 def files_of(folder):
-    return {path.name: path.read_bytes() for path in (folder / "p").iterdir()}
+    return {path.name: path.read_bytes() for path in (folder / "p").rglob("*") if path.is_file()}
 
 
 def test_it_says_what_it_sends_and_changes_nothing_unasked(describe, mock, tmp_path):

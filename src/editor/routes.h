@@ -1,0 +1,7 @@
+/* What the editor's server answers. */
+#pragma once
+
+#include "editor/http.h"
+
+/* A Responder, whose user is the Editor. */
+Reply editor_respond(const Request *request, void *editor);
