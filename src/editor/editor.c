@@ -38,7 +38,8 @@ static void take_theirs(Editor *editor, Procedure *theirs, Procedure *copy) {
     g_autoptr(json_t) lost = lost_words_new(editor->opened, editor->procedure, theirs);
     for (size_t i = 0; i < json_array_size(lost); i++)
         add_conflict(editor, json_incref(json_array_get(lost, i)));
-    editor->unlearned = editor_is_learning(editor) || !words_are_same(editor->procedure, theirs);
+    editor->unlearned = editor_is_learning(editor) || editor->unlearnable ||
+                        !words_are_same(editor->procedure, theirs);
     editor->unasked = true;
     editor_drop_lesson(editor);
     history_clear(&editor->history);
@@ -214,7 +215,8 @@ Editor *editor_open(const char *folder, ReportWriter write_report, Job *job, GEr
 
 void editor_stop(Editor *editor) {
     g_mutex_lock(&editor->mutex);
-    editor->stopped = editor->job.cancelled = true;
+    editor->stopped = true;
+    editor->job.cancelled = true;
     editor->unlearned = editor_is_learning(editor);
     editor_drop_lesson(editor);
     g_cond_broadcast(&editor->news);

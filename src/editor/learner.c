@@ -35,7 +35,8 @@ static bool take_lesson(Editor *editor, Procedure *learned, GError **error) {
 static void learn(Editor *editor) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Procedure) copy = procedure_copy(editor->procedure, &error);
-    editor->unlearned = editor->lesson.cancelled = false;
+    editor->unlearned = false;
+    editor->lesson.cancelled = false;
     editor->meanwhile = json_array();
     g_mutex_unlock(&editor->mutex);
     bool learned = copy && procedure_relearn(copy, &editor->lesson, &error);

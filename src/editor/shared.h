@@ -47,7 +47,7 @@ bool editor_commit(Editor *editor, Procedure *copy, GError **error);
 bool editor_is_learning(const Editor *editor);
 /* For when the procedure that is being learned from has been replaced. */
 void editor_drop_lesson(Editor *editor);
-void *editor_learn_on(void *editor); /* the thread; it takes the mutex itself */
+void *editor_learn_on(void *data); /* the thread, given the editor; it takes the mutex itself */
 
 /* state.c */
 json_t *editor_state_new(const Editor *editor);
