@@ -52,6 +52,11 @@ char *file_read_text_as(const char *path, const char *encoding, GError **error) 
     g_autofree char *text = file_read(path, LIMIT_TEXT, &size, error);
     if (!text)
         return NULL;
+    if (g_str_has_prefix(text, "PK\3\4") || g_str_has_prefix(text, "\xd0\xcf\x11\xe0")) {
+        g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
+                    "%s is a workbook or an archive, and no text; save its table as CSV", path);
+        return NULL;
+    }
     text = to_utf8(text, &size, encoding, true);
     const char *bad = text;
     if (text && g_utf8_validate_len(text, size, &bad))

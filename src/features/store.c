@@ -78,7 +78,8 @@ static double picture_rate(const FeatureStore *store) {
 
 static TextTableOptions table_options(const FeatureStore *store) {
     return (TextTableOptions){{settings_text(store->settings, "encoding"), store->mapping},
-                              store->recipe.format_1};
+                              store->recipe.format_1,
+                              .features = store->recipe.columns};
 }
 
 static bool examine(int index, void *data, GError **error) {

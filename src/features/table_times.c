@@ -14,7 +14,8 @@ double table_own_rate(const Table *table) {
         return 0;
     double rate = 1 / table->text.interval, span = table->last_time - table->first_time;
     double unit = pow(10, fmin(0, floor(log10(rate))));
-    while (fabs(round(rate / unit) * unit - rate) * span > 0.1 && unit > 1e-7 * rate)
+    while (fabs(round(rate / unit) * unit - rate) * fmax(span, 50 / rate) > 0.1 &&
+           unit > 1e-7 * rate)
         unit /= 10;
     return rate_as_stored(round(rate / unit) * unit);
 }

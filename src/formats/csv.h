@@ -28,7 +28,7 @@
 #define CSV_STEP                                                                                   \
     "step|step name|label|action|class|annotation|action name|action label|action cls|"            \
     "step label|label name|class name|behavior|behaviour|activity|phase|gesture|subtask|"          \
-    "narration|step description|event|event label|trial type|category"
+    "narration|step description|event|event label|trial type|category|description"
 
 /* A table of them ends with a row of zeros. The first name is the column's role in --columns.
  * Those called start, end, time or duration may have a unit in their heading. */

@@ -1,6 +1,8 @@
 #include "formats/csv_header.h"
 
-enum { MOST_TITLE_LINES = 100, LONGEST_ROLE = 32 };
+#include "base/limits.h"
+
+enum { MOST_TITLE_LINES = 100, MOST_TITLE_BYTES = 1 << 15, LONGEST_ROLE = 32 };
 /* Ranks of a heading. Any spelling in seconds comes before any in frames. */
 enum { UNIT_RANKS = 1000, NO_MATCH = G_MAXINT };
 
@@ -35,22 +37,23 @@ static bool is_mapped_to(const MappedColumn *mapped, const char *cell, int place
 
 /* How well a cell names the column; less is better. */
 static int rank_of(const CsvHeader *header, int column, const Role *role, const char *cell,
-                   int place) {
+                   const Heading *heading, int place) {
     if (role->mapped && is_mapped_to(role->mapped, cell, place))
         return 0;
     /* time= may be meant for the feature tables of the same run. */
     if (role->mapped && !g_str_equal(role->name, "time"))
         return NO_MATCH;
-    Heading heading = heading_parse(cell);
-    int spelling = heading_spelling(&heading, header->columns[column].names);
-    if (spelling < 0 || heading.unit == UNIT_OTHER || (heading.unit && !role->is_time))
+    int spelling = g_ascii_isalpha(*heading->words)
+                       ? heading_spelling(heading, header->columns[column].names)
+                       : -1;
+    if (spelling < 0 || heading->unit == UNIT_OTHER || (heading->unit && !role->is_time))
         return NO_MATCH;
     for (guint i = 0; header->mapped && i < header->mapped->len; i++) {
         const MappedColumn *other = &g_array_index(header->mapped, MappedColumn, i);
         if (!other->number && is_mapped_to(other, cell, place))
             return NO_MATCH;
     }
-    return 1 + spelling + UNIT_RANKS * (int)(heading.unit > UNIT_SECONDS ? heading.unit : 0);
+    return 1 + spelling + UNIT_RANKS * (int)(heading->unit > UNIT_SECONDS ? heading->unit : 0);
 }
 
 static TimeUnit unit_of(const Role *role, const char *cell, int rank) {
@@ -64,12 +67,15 @@ static TimeUnit unit_of(const Role *role, const char *cell, int rank) {
 static CsvHeader header_from(const CsvHeader *wanted, const CsvRow *row, char delimiter) {
     CsvHeader header = {wanted->columns,        wanted->count,       wanted->mapped, row->line,
                         .delimiter = delimiter, .width = row->width, .twice = -1};
+    g_autofree Heading *headings = g_new(Heading, MIN(row->count, LIMIT_COLUMNS));
+    for (int i = 0; i < MIN(row->count, LIMIT_COLUMNS); i++)
+        headings[i] = heading_parse(row->cells[i]);
     for (int column = 0; column < header.count; column++) {
         Role role = role_of(&header, column);
         int best = NO_MATCH, times = 0;
         header.at[column] = -1;
-        for (int i = 0; i < row->count; i++) {
-            int rank = rank_of(&header, column, &role, row->cells[i], i);
+        for (int i = 0; i < MIN(row->count, LIMIT_COLUMNS); i++) {
+            int rank = rank_of(&header, column, &role, row->cells[i], &headings[i], i);
             times += rank == best && rank != NO_MATCH;
             if (rank < best) {
                 best = rank;
@@ -123,7 +129,8 @@ typedef struct {
     CsvHeader *best;
     char delimiter;
     bool numbered, complete;
-    char *cells; /* of the best row, for a message */
+    size_t bytes; /* of the rows so far */
+    char *cells;  /* of the best row, for a message */
 } HeaderSearch;
 
 static char *cells_new(const CsvRow *row) {
@@ -146,7 +153,9 @@ static bool consider_header(const CsvRow *row, void *data, GError **error G_GNUC
         g_free(search->cells);
         search->cells = cells_new(row);
     }
-    return !search->complete && row->line < MOST_TITLE_LINES;
+    for (int i = 0; i < row->count; i++)
+        search->bytes += strlen(row->cells[i]) + 1;
+    return !search->complete && row->line < MOST_TITLE_LINES && search->bytes < MOST_TITLE_BYTES;
 }
 
 static bool complain(const CsvHeader *header, const char *cells, const char *path, GError **error) {
@@ -167,8 +176,9 @@ static bool complain(const CsvHeader *header, const char *cells, const char *pat
             g_string_append_printf(wanted, ",%.*s", CSV_ROLE(header->columns[column]));
     g_autofree char *way =
         column_role_exists(role.name)
-            ? g_strdup_printf(", or say which of %s it is with --columns %s=HEADING", seen,
-                              role.name)
+            ? g_strdup_printf(
+                  ", or say which of %s it is with --columns %s=HEADING (or its number)", seen,
+                  role.name)
             : g_strdup("");
     return fail(error, ERROR_INPUT, "%s:%d: there is no column '%s'; start with the header %s%s",
                 path, line, role.name, wanted->str + 1, way);
@@ -182,6 +192,7 @@ bool csv_header_find(CsvHeader *header, const char *text, const char *path, cons
     const char *delimiters = search.numbered ? ";\t|, " : CSV_DELIMITERS;
     for (const char *at = delimiters; *at && !search.complete; at++) {
         search.delimiter = *at;
+        search.bytes = 0;
         csv_scan(text, path, *at, consider_header, &search, NULL);
     }
     g_autofree char *cells = search.cells;
@@ -206,7 +217,9 @@ bool csv_header_repeats(const CsvHeader *header, const CsvRow *row) {
         if (at < 0)
             continue;
         Role role = role_of(header, column);
-        if (at >= row->count || rank_of(header, column, &role, row->cells[at], at) == NO_MATCH)
+        Heading heading = heading_parse(at < row->count ? row->cells[at] : "");
+        if (at >= row->count ||
+            rank_of(header, column, &role, row->cells[at], &heading, at) == NO_MATCH)
             return false;
         named |= !role.mapped || !role.mapped->number;
     }

@@ -61,7 +61,7 @@ static bool spells(const char *words, size_t length, const char *name) {
 
 static int spelling_of(const char *words, size_t length, const char *names) {
     for (int spelling = 0; *names; spelling++) {
-        if (spells(words, length, names))
+        if (*words == *names && spells(words, length, names))
             return spelling;
         names += strcspn(names, "|");
         names += *names == '|';
@@ -112,6 +112,8 @@ const char *time_unit_name(TimeUnit unit) {
 Heading heading_parse(const char *text) {
     size_t length = strcspn(text, "([");
     Heading heading = words_of(text, length);
+    if (g_ascii_isdigit(*heading.words))
+        return heading;
     if (text[length]) {
         heading.unit = time_unit_parse(text + length);
         return heading;
@@ -122,7 +124,8 @@ Heading heading_parse(const char *text) {
             *gap = '\0';
             return heading;
         }
-    if (g_str_has_prefix(heading.words, "frame ")) {
+    if (g_str_has_prefix(heading.words, "frame ") &&
+        !g_str_has_prefix(heading.words, "frame time")) {
         heading.unit = UNIT_FRAMES;
         memmove(heading.words, heading.words + strlen("frame "),
                 sizeof heading.words - strlen("frame "));

@@ -10,6 +10,7 @@ typedef struct {
      * feature, but for a first one that is headed as an index or the time. */
     bool by_position;
     bool transposed; /* the file's columns become the rows, which then have no times or names */
+    int features;    /* by position: a first column stays where the table has just this many */
 } TextTableOptions;
 
 typedef struct {

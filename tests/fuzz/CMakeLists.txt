@@ -1,6 +1,6 @@
 # The targets are always compiled, so that they keep up with the library. Running them takes Clang
 # and STEPWISE_FUZZ, which scripts/fuzz sets.
-set(targets labels npy procedure safetensors table)
+set(targets labels npy pictures procedure safetensors table)
 if(NOT STEPWISE_FUZZ)
     list(TRANSFORM targets APPEND .c)
     add_library(fuzz_targets OBJECT harness.c ${targets})
@@ -10,7 +10,7 @@ endif()
 
 # Only the parsers and what they call, which builds in a fraction of the library's time.
 set(parts base/*.c formats/*.c procedure/*.c eval/steps.c eval/timeline.c learn/task_graph.c
-    learn/graph/*.c math/hungarian.c nn/safetensors.c)
+    learn/graph/*.c math/hungarian.c media/picture_series.c media/tiff.c nn/safetensors.c)
 list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${parts})
 add_library(fuzz_parsers STATIC harness.c ${sources})

@@ -58,6 +58,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Job job = {0};
     SegmentFileOptions options = {
         .rate = 10, .recordings = size % 3 ? NULL : recordings, .job = &job};
+    if (size % 7 == 0)
+        options.text = (TextOptions){"windows-1252", size % 2 ? "start=1:frames,end=2:frames,step=3"
+                                                              : "duration=end:ms,step=label"};
     GError *error = NULL;
     g_autoptr(Segments) segments = segments_read(path, options, &error);
     if (!expect_outcome(segments != NULL, &error))

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *extension;
-    const char *other_extensions[2]; /* that are read too */
+    const char *other_extensions[3]; /* that are read too */
     /* A file holds one recording, and several take a folder. */
     bool one_recording;
     /* Names may hold line breaks and other control characters. */

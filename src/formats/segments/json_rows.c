@@ -170,6 +170,7 @@ static bool visit_object(Walk *walk, const json_t *object, const char *around, G
         name_new(member_of(object, walk->mapped, "recording", CSV_RECORDING).value);
     const char *recording = own ? own : around, *tier = walk->file->options.tier;
     const char *key = NULL, *filled = NULL;
+    bool has_empty_list = false;
     json_t *member = NULL;
     json_object_foreach((json_t *)object, key, member) {
         Heading words = heading_words(key);
@@ -185,7 +186,10 @@ static bool visit_object(Walk *walk, const json_t *object, const char *around, G
                         "convert --tier NAME`",
                         walk->file->path, filled, key);
         filled = walk->number > before ? key : filled;
+        has_empty_list |= json_is_array(member) && json_array_size(member) == 0;
     }
+    if (own && !filled && has_empty_list && !is_row(row_of(object, walk->mapped)))
+        segment_file_warn(walk->file, "'%s' gives no segment", recording);
     return true;
 }
 

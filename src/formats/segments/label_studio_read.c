@@ -207,13 +207,11 @@ static json_t *groups_new(const json_t *attempt) {
 
 static bool read_groups(Task *task, json_t *groups, bool predicted, GError **error) {
     const char *tier = task->file->options.tier, *key = NULL;
-    tier = !tier && json_object_get(groups, "steps") ? "steps" : tier;
-    if (!task->file->options.tier && json_object_size(groups) > 1)
+    if (!tier && json_object_size(groups) > 1)
         segment_file_warn(task->file,
-                          "'%s' has labels from several tags, such as '%s'; taking %s, unless "
+                          "'%s' has labels from several tags, such as '%s'; taking all, unless "
                           "`stepwise convert --tier NAME` names one",
-                          task->recording, json_object_iter_key(json_object_iter(groups)),
-                          tier ? "'steps'" : "all");
+                          task->recording, json_object_iter_key(json_object_iter(groups)));
     json_t *regions = NULL;
     json_object_foreach(groups, key, regions) {
         for (size_t i = 0; (!tier || g_str_equal(key, tier)) && i < json_array_size(regions); i++) {

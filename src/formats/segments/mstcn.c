@@ -21,7 +21,7 @@ static bool recognise(const SegmentFile *file) {
     bool bare = !strchr(name, '.'), text = segment_format_extension(&mstcn_format, name) != NULL;
     if (g_str_equal(name, MAPPING) || !(bare || text) || csv_format.recognise(file))
         return false;
-    if (strstr(whole, "/" FOLDER "/") || (text && mapping))
+    if (!path_has_extension(name, ".csv") && (strstr(whole, "/" FOLDER "/") || (text && mapping)))
         return true;
     g_autofree char *start = file_peek_text(path, file->options.text.encoding);
     return frame_lines_recognise(start);
@@ -198,7 +198,7 @@ static bool write_mapping(const SegmentFile *file, const char *folder,
 const SegmentFormat mstcn_format = {
     .name = "mstcn",
     .extension = ".txt",
-    .other_extensions = {".coarse", ".labels"},
+    .other_extensions = {".coarse", ".labels", ".csv"},
     .one_recording = true,
     .subfolder = FOLDER,
     .recognise = recognise,

@@ -41,8 +41,8 @@ static bool visit_file(Walk *walk, const char *path, const char *below, GError *
     if (others && (!other_tables_visit(others, path, format, &taken, error) || taken))
         return taken;
     if (!format || !(bare || segment_format_extension(format, path))) {
-        if (!walk->wanted && g_regex_match_simple("\\.(txt|tsv|xlsx?|ods|boris|textgrid|jsonl)$",
-                                                  name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        if (!walk->wanted && g_regex_match_simple("\\.(txt|tsv|xlsx?|ods|boris|textgrid)$", name,
+                                                  G_REGEX_CASELESS | G_REGEX_RAW, 0))
             segment_file_warn(&walk->file,
                               "passing over it, since it is in no format of labels that stepwise "
                               "knows; `stepwise convert` on it says more");

@@ -103,6 +103,56 @@ static bool check_one_recording(const SegmentFile *file, const CsvFile *csv, con
     return true;
 }
 
+static bool is_digits(const char *text) {
+    return !text[strspn(text, "0123456789")];
+}
+
+static bool varies_within_a_recording(const CsvFile *csv, const Segment *rows,
+                                      const char *heading) {
+    g_autoptr(json_t) seen = json_object();
+    for (int i = 0; i < csv_rows(csv); i++) {
+        g_autoptr(json_t) cells = csv_other_cells_new(csv, i);
+        json_t *own = json_object_get(cells, heading),
+               *earlier = json_object_get(seen, rows[i].recording);
+        if (own && earlier && !json_equal(own, earlier))
+            return true;
+        json_object_set(seen, rows[i].recording, own);
+    }
+    return false;
+}
+
+/* Where the file fits another reading too. */
+static void mention_doubts(const SegmentFile *file, const CsvFile *csv, const Segment *rows) {
+    /* Two hours of seconds are rarer than as many frames or milliseconds. */
+    enum { MANY_SECONDS = 7200, MOST_TRIED = 64 };
+    bool whole = csv_unit(csv, START) == UNIT_UNSTATED, numbered = true, many = false;
+    for (int i = 0; i < csv_rows(csv); i++) {
+        whole &= is_digits(csv_text(csv, i, START)) && is_digits(csv_text(csv, i, END));
+        numbered &= is_digits(rows[i].step);
+        many |= rows[i].end > MANY_SECONDS;
+    }
+    for (int i = 0; i < MOST_TRIED && csv_other_heading(csv, i); i++) {
+        const char *other = csv_other_heading(csv, i);
+        Heading heading = heading_words(other);
+        many |= heading_spelling(&heading, "fps|frame rate") >= 0;
+        if (numbered && !file->options.text.columns && heading_spelling(&heading, CSV_STEP) >= 0)
+            segment_file_warn(
+                file, "the steps are the numbers under '%s'; for names, give --columns 'step=%s'",
+                csv_heading(csv, STEP), other);
+        if (heading_spelling(&heading, "annotator|coder|observer|rater|subject|tier") >= 0 &&
+            varies_within_a_recording(csv, rows, other))
+            segment_file_warn(file,
+                              "one recording has rows of more than one '%s'; taking them all, so "
+                              "keep only those that you mean",
+                              other);
+    }
+    if (whole && many)
+        segment_file_warn(file,
+                          "its times are whole numbers without a unit; taking them for seconds, "
+                          "unless you give --columns 'start=%s:frames,end=%s:frames' (or :ms)",
+                          csv_heading(csv, START), csv_heading(csv, END));
+}
+
 /* Data sets differ on whether an end frame belongs to its segment. It does where the next segment
  * tends to start one frame later, and frames then count from 1 unless one is 0. */
 static void settle_frames(const SegmentFile *file, Segment *rows, int count) {
@@ -158,6 +208,7 @@ bool segment_table_read(const SegmentFile *file, Segments *segments, GError **er
     if (!shape->has_recording && !check_one_recording(file, csv, segments->rows + first, error))
         return false;
     table_tell_roles(file, csv, shape->has_recording);
+    mention_doubts(file, csv, segments->rows + first);
     if (!shape->lasts && csv_unit(csv, START) == UNIT_FRAMES && csv_unit(csv, END) == UNIT_FRAMES &&
         time_counts_frames(csv_text(csv, 0, START), UNIT_FRAMES))
         settle_frames(file, segments->rows + first, csv_rows(csv));

@@ -51,7 +51,7 @@ static bool settle_doubt(Grid *grid, int column, Course course) {
                   "spaced; write seconds, hh:mm:ss or ISO 8601",
                   label);
     }
-    return role_may_give_times(*role) && course.rises + course.falls > 0;
+    return *role <= ROLE_INDEX && course.rises + course.falls > 0;
 }
 
 static void carry_over_midnight(double *times, int rows) {
@@ -97,6 +97,21 @@ static double origin_of(const Grid *grid, double least, double scale) {
     return 0;
 }
 
+/* As ROS stamps its messages. */
+static void add_nanoseconds(const Grid *grid, double *times) {
+    int column = grid->clock + 1;
+    if (column == grid->layout.width || grid->uses[column].role != ROLE_NANOSECONDS)
+        return;
+    double least = INFINITY;
+    for (int i = 0; i < grid->cells.rows; i++) {
+        double part = grid->columns[column].exact[i];
+        times[i] += isnan(part) ? 0 : fabs(part) / 1e9;
+        least = fmin(least, times[i]);
+    }
+    for (int i = 0; grid->from_first_row && i < grid->cells.rows; i++)
+        times[i] -= least;
+}
+
 void grid_choose_clock(Grid *grid) {
     Course best = {0};
     grid->clock = -1;
@@ -127,4 +142,6 @@ void grid_choose_clock(Grid *grid) {
     for (int i = 0; i < grid->cells.rows; i++)
         times[i] = (times[i] - origin) * scale;
     grid->from_first_row = origin != 0;
+    if (*unit == UNIT_SECONDS && best.whole)
+        add_nanoseconds(grid, times);
 }

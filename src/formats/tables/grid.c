@@ -207,11 +207,27 @@ static bool check_decimal_marks(const Reading *reading, GError **error) {
                 reading->grid->path, line);
 }
 
+/* Such as 12%, (0.5) or 3.2 g, which may well be measurements. */
+static void mention_dressed_numbers(const Grid *grid, int column) {
+    const GPtrArray *words = grid->columns[column].words;
+    if (!words || words->len < 3 ||
+        !g_regex_match_simple("^[(+-]?\\d[\\d.,' ]*(\\D{0,4})$", words->pdata[words->len - 1], 0,
+                              0))
+        return;
+    g_autofree char *label = column_label_new(&grid->layout, column);
+    grid_warn(grid,
+              ": passing over %s, which holds text such as '%s'; write plain numbers if it is a "
+              "measurement",
+              label, (char *)words->pdata[words->len - 1]);
+}
+
 /* What the first lines left open, the whole column settles. */
 static bool settle_columns(Grid *grid, GError **error) {
     for (int i = 0; i < grid->layout.width; i++) {
         const GridColumn *column = &grid->columns[i];
         ColumnRole *role = &grid->uses[i].role;
+        if (*role == ROLE_TEXT)
+            mention_dressed_numbers(grid, i);
         if (*role != ROLE_FEATURE && *role != ROLE_TIME_IF_RISING)
             continue;
         if (column->numbers <= column->texts)

@@ -213,6 +213,11 @@ static Sample sample_take(const char *text, char delimiter) {
 /* Commas may be decimal, and so split a line into up to twice as many numbers as it has. */
 static int score_of(const Sample *sample) {
     bool sure = strchr(";\t|", sample->layout.delimiter) && sample->layout.width > 1;
+    /* So one heading without a comma stands above one column. */
+    if (sample->numeric == 1 && sample->layout.width == 1 && sample->first > 0) {
+        const SampledRow *above = sampled_at(sample->rows, sample->first - 1);
+        sure = above->row.count == 1 && !above->comment && !strchr(above->row.cells[0], ',');
+    }
     return sample->numeric * (sure ? 2 : 1);
 }
 

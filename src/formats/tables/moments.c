@@ -34,12 +34,19 @@ static bool has_features(const Grid *grid, int row) {
 /* A row without a time shares the one above, as the rows of one packet do. */
 static int take_stamps(const Grid *grid, Stamp *stamps) {
     const double *times = grid->columns[grid->clock].exact;
-    int count = 0;
-    for (int i = 0; i < grid->cells.rows; i++)
-        if (!isnan(times[i]) || (count > 0 && has_features(grid, i))) {
-            stamps[count] = (Stamp){isnan(times[i]) ? stamps[count - 1].time : times[i], i};
-            count++;
-        }
+    int count = 0, timeless = 0;
+    for (int i = 0; i < grid->cells.rows; i++) {
+        bool lacks = isnan(times[i]);
+        if (lacks && has_features(grid, i) && timeless++ == 0)
+            grid_warn(grid,
+                      ":%d: this row has no time; such a row shares that of the row above, and at "
+                      "the top it is passed over",
+                      grid->lines[i]);
+        if (lacks && (count == 0 || !has_features(grid, i)))
+            continue;
+        stamps[count] = (Stamp){lacks ? stamps[count - 1].time : times[i], i};
+        count++;
+    }
     return count;
 }
 
@@ -75,7 +82,7 @@ static float track_of(const Grid *grid, int column, Stamp stamp) {
 static int find_key(const Grid *grid, const Stamp *sorted, int count) {
     for (int column = 0; column < grid->layout.width; column++) {
         const GPtrArray *words = grid->columns[column].words;
-        if (!words || words->len < 2 || words->len > MOST_TRACKS)
+        if (!words || words->len < 2 || words->len > MOST_TRACKS || 2 * (int)words->len > count + 1)
             continue;
         int ties = 0, told = 0, turns = 0;
         for (int i = 1; i < count; i++) {

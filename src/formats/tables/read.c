@@ -143,9 +143,11 @@ static GStrv names_new(const Grid *grid, const GArray *features) {
 
 static void append_passed_over(GString *out, const Grid *grid) {
     static const char *const reasons[] = {
-        [ROLE_NAMED_TIME] = "a time", [ROLE_TIME] = "a time",     [ROLE_TIME_IF_RISING] = "a time",
-        [ROLE_FRAME] = "a counter",   [ROLE_INDEX] = "a counter", [ROLE_ID] = "an id or a label",
-        [ROLE_TEXT] = "text",         [ROLE_SKIPPED] = "skipped", [ROLE_EMPTY] = "empty"};
+        [ROLE_NAMED_TIME] = "a time",     [ROLE_TIME] = "a time",
+        [ROLE_TIME_IF_RISING] = "a time", [ROLE_NANOSECONDS] = "part of the time",
+        [ROLE_FRAME] = "a counter",       [ROLE_INDEX] = "a counter",
+        [ROLE_ID] = "an id or a label",   [ROLE_TEXT] = "text",
+        [ROLE_SKIPPED] = "skipped",       [ROLE_EMPTY] = "empty"};
     int listed = 0;
     for (int i = 0; i < grid->layout.width; i++) {
         ColumnRole role = grid->uses[i].role;

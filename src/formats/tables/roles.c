@@ -3,7 +3,8 @@
 #include <string.h>
 
 #define TIMES                                                                                      \
-    "time|timestamp|timestamps|times|date time|elapsed|elapsed time|time elapsed|seconds elapsed|" \
+    "time|timestamp|timestamps|times|date time|timecode|elapsed|elapsed time|time "                \
+    "elapsed|seconds elapsed|"                                                                     \
     "epoch time|unix time|unix timestamp|system time|sample time|relative time|rel time|"          \
     "field header stamp|header stamp|stamp|zeit|temps|tiempo|tempo|tijd|tid|czas|"                 \
     "\u65f6\u95f4|\u6642\u9593"
@@ -23,7 +24,7 @@
     "particle|marker|joint|keypoint|landmark|bodypart|channel"
 #define IDS                                                                                        \
     "subject|participant|user|trial|session|run|take|recording|episode|episode index|task|"        \
-    "task index|label|labels|class|activity|step|nsec|nsecs|nanosec|sub frame|track|track index|"  \
+    "task index|label|labels|class|activity|step|sub frame|track|track index|"                     \
     "instance|individual|animal|person|face|particle|sensor"
 
 bool heading_names_tracks(const char *text) {
@@ -43,6 +44,9 @@ static ColumnUse use_by_heading(const TableColumn *column, bool first) {
     Heading whole = heading_words(text);
     if (heading_spelling(&whole, FRAMES) >= 0)
         return (ColumnUse){ROLE_FRAME, UNIT_FRAMES};
+    if (!first && heading_has_word(&whole, "nsec|nsecs|nanosec") &&
+        !heading_has_word(&whole, "time|timestamp"))
+        return (ColumnUse){ROLE_NANOSECONDS};
     if (heading_spelling(&heading, TIMES) >= 0 || (first && g_str_equal(text, "t")))
         return (ColumnUse){unit == UNIT_FRAMES ? ROLE_FRAME : ROLE_TIME,
                            unit == UNIT_OTHER ? UNIT_UNSTATED : unit};
@@ -53,15 +57,18 @@ static ColumnUse use_by_heading(const TableColumn *column, bool first) {
         return (ColumnUse){ROLE_ID};
     bool is_unit = alone > UNIT_UNSTATED && alone < UNIT_FRAMES && (first || strlen(text) > 3);
     bool is_t = g_str_equal(heading.words, "t") && (first || *text == 't' || unit);
-    if (unit != UNIT_OTHER && (is_unit || is_t || heading_has_word(&heading, TIME_WORDS)))
+    bool in_time = unit > UNIT_UNSTATED && unit < UNIT_FRAMES && strpbrk(text, "([");
+    if (unit != UNIT_OTHER &&
+        (is_unit || is_t || in_time || heading_has_word(&heading, TIME_WORDS)))
         return (ColumnUse){ROLE_TIME_IF_RISING, is_unit ? alone : unit};
     return (ColumnUse){ROLE_FEATURE};
 }
 
-static ColumnUse use_by_position(const TableLayout *layout, int column) {
+static ColumnUse use_by_position(const TableLayout *layout, int column, int features) {
     static const char *const indexes[] = {"",  "unnamed: 0", "index",     "frame",
                                           "t", "time",       "timestamp", NULL};
-    if (column == 0 && layout->first_above && g_strv_contains(indexes, layout->first_above))
+    if (column == 0 && layout->width != features && layout->first_above &&
+        g_strv_contains(indexes, layout->first_above))
         return (ColumnUse){ROLE_SKIPPED};
     return (ColumnUse){layout->columns[column].kind > CELL_NUMBER ? ROLE_TEXT : ROLE_FEATURE};
 }
@@ -100,7 +107,8 @@ ColumnUse *column_uses_new(const TableLayout *layout, TextTableOptions options) 
     g_autoptr(GArray) mapped = mapped_columns_new(options.text.columns);
     ColumnUse *uses = g_new(ColumnUse, layout->width);
     for (int i = 0; i < layout->width; i++) {
-        uses[i] = options.by_position ? use_by_position(layout, i) : usual_use(layout, i);
+        uses[i] = options.by_position ? use_by_position(layout, i, options.features)
+                                      : usual_use(layout, i);
         if (!options.by_position)
             apply_mapping(&uses[i], &layout->columns[i], i, mapped);
     }

@@ -11,6 +11,7 @@ typedef enum {
     ROLE_TIME_IF_RISING, /* "t" may be a temperature, and "cycle time" a measurement */
     ROLE_FRAME,
     ROLE_INDEX,
+    ROLE_NANOSECONDS, /* of the second that another column gives */
     ROLE_ID,
     ROLE_TEXT,
     ROLE_SKIPPED,
@@ -24,7 +25,7 @@ typedef struct {
 } ColumnUse;
 
 static inline bool role_may_give_times(ColumnRole role) {
-    return role <= ROLE_INDEX;
+    return role <= ROLE_NANOSECONDS;
 }
 
 /* One for each column. */
