@@ -191,6 +191,8 @@ bool csv_header_find(CsvHeader *header, const char *text, const char *path, cons
     /* Only numbered columns may stand between spaces, since headings and names hold them. */
     const char *delimiters = search.numbered ? ";\t|, " : CSV_DELIMITERS;
     for (const char *at = delimiters; *at && !search.complete; at++) {
+        if (at != delimiters && !strchr(text, *at))
+            continue;
         search.delimiter = *at;
         search.bytes = 0;
         csv_scan(text, path, *at, consider_header, &search, NULL);

@@ -100,8 +100,13 @@ static bool write_file(const SegmentFile *file, const char *recording, SegmentRu
         left -= append_tier(out, tier, rows, placed);
     }
     g_string_append(out, "  <LINGUISTIC_TYPE GRAPHIC_REFERENCES=\"false\" "
-                         "LINGUISTIC_TYPE_ID=\"step\" TIME_ALIGNABLE=\"true\"/>\n"
-                         "</ANNOTATION_DOCUMENT>\n");
+                         "LINGUISTIC_TYPE_ID=\"step\" TIME_ALIGNABLE=\"true\"/>\n");
+    /* ELAN declares these in every file, and pympi adds no dependent tier to one without them. */
+    static const char *const constraints[] = {"Time_Subdivision", "Symbolic_Subdivision",
+                                              "Symbolic_Association", "Included_In"};
+    for (size_t i = 0; i < G_N_ELEMENTS(constraints); i++)
+        append_markup(out, "  <CONSTRAINT DESCRIPTION=\"\" STEREOTYPE=\"%s\"/>\n", constraints[i]);
+    g_string_append(out, "</ANNOTATION_DOCUMENT>\n");
     return true;
 }
 

@@ -224,6 +224,10 @@ static int score_of(const Sample *sample) {
 bool table_layout_find(TableLayout *layout, const char *text) {
     g_auto(Sample) best = {0};
     for (const char *delimiter = ";\t| ,"; *delimiter; delimiter++) {
+        /* One that the text lacks leaves each line whole, and the first has shown what that gives.
+         */
+        if (*delimiter != ';' && !strchr(text, *delimiter))
+            continue;
         g_auto(Sample) sample = sample_take(text, *delimiter);
         if (score_of(&sample) > score_of(&best)) {
             Sample worse = best;
