@@ -107,7 +107,8 @@ static enum MHD_Result handle(void *user, struct MHD_Connection *connection, con
         if (!is_post && !g_str_equal(method, "GET") && !g_str_equal(method, "HEAD"))
             return send_reply(connection, reply_text(405, "Only GET and POST are served."));
         *kept = request = g_new(Request, 1);
-        *request = (Request){verdict.route, is_post, g_string_new(""), connection};
+        *request = (Request){verdict.route, is_post, header(connection, "Range"), g_string_new(""),
+                             connection};
         return MHD_YES;
     }
     if (*part_size) {

@@ -6,6 +6,7 @@
 typedef struct {
     const char *route; /* the path after the secret */
     bool is_post;
+    const char *range; /* its header, or NULL */
     GString *body;
     void *connection;
 } Request;

@@ -4,6 +4,7 @@
 #include "base/temporary.h"
 #include "guide/guide.h"
 #include "media/clip.h"
+#include "media/container.h"
 #include "report/previews.h"
 #include "report/workbook.h"
 #include "review/time_study.h"
@@ -55,13 +56,23 @@ static double number_of(const Request *request, const char *name) {
     return text ? g_ascii_strtod(text, NULL) : NAN;
 }
 
+/* Our times count from a file's start, and Chromium's from its clock's zero. A browser's first
+ * request is enough to refuse, after which the page takes the proxy. */
+static bool has_late_start(const Request *request, const char *path) {
+    static const double LATE = 0.005;
+    if (request->range && !g_str_has_prefix(request->range, "bytes=0-"))
+        return false;
+    g_autoptr(Container) container = container_open(path, NULL);
+    return container && container_seconds(container, 0) < -LATE;
+}
+
 bool serve_video(Editor *editor, const Request *request, Reply *reply, GError **error) {
     g_autoptr(Procedure) procedure = editor_copy(editor, error);
     if (!procedure)
         return false;
     const Recording *recording = recording_of(request, procedure->recordings);
     g_auto(Playable) video = recording ? playable_of(procedure, recording) : (Playable){0};
-    if (!video.path)
+    if (!video.path || has_late_start(request, video.path))
         return not_found(error);
     reply->type = path_has_extension(video.path, ".webm") ? "video/webm" : "video/mp4";
     reply->file = g_steal_pointer(&video.path);

@@ -19,14 +19,16 @@ NAME = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture(scope="module")
 def learned(demo, tmp_path_factory):
-    """Only the last recording has labels. One of the others is an AVI, and one is an MP4 whose
-    codec no browser has."""
+    """Only the last recording has labels. Of the others one is an AVI, one has a codec that no
+    browser has, and one has a clock that starts late."""
     folder = tmp_path_factory.mktemp("edited")
     videos = shutil.copytree(demo / "recordings", folder / "recordings")
     for old, new in (("take-02.mp4", "take-02.avi"), ("take-03.mp4", "take-03.mov")):
         convert = ["ffmpeg", "-v", "error", "-i", old, "-c:v", "mpeg4", "-q:v", "3", new]
         subprocess.run(convert, cwd=videos, check=True)
         (videos / old).unlink()
+    late = ["-i", "take-04.mp4", "-c", "copy", "-output_ts_offset", "5", "take-03b.mp4"]
+    subprocess.run(["ffmpeg", "-v", "error", *late], cwd=videos, check=True)
     rows = [row for row in read_rows(demo / "labels.csv") if row["recording"] == "take-04"]
     write_rows(folder / "labels.csv", rows)
     stepwise(folder, "learn", "recordings", "-o", "p", "--backbone=basic", "--labels=labels.csv")
@@ -245,12 +247,25 @@ def shown_frame(page):
     }""")
 
 
-@pytest.mark.parametrize("file", ["take-02.avi", "take-03.mov"])
-def test_any_codec_plays_through_its_proxy(learned, page, file):
-    page.get_by_role("button", name=file[:-4]).click()
+@pytest.mark.parametrize("file", ["take-02.avi", "take-03.mov", "take-03b.mp4"])
+def test_any_video_plays_and_shows_the_right_frame(learned, page, file):
+    page.get_by_title(file[:-4], exact=True).click()
     press(page, *["Shift+ArrowRight"] * 6)
     wait_for_video(page, "video.currentTime >= 1")
-    decode = ["ffmpeg", "-v", "error", "-i", file, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    decode = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        file,
+        "-vsync",
+        "0",
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "-",
+    ]
     raw = subprocess.run(decode, cwd=learned / "recordings", capture_output=True).stdout
     frames = np.frombuffer(raw, np.uint8)[1::3].reshape(-1, 96 * 72)
     assert np.abs(frames - np.array(shown_frame(page))).mean(axis=1).argmin() == 6 / FRAME

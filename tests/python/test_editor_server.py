@@ -176,8 +176,9 @@ def test_a_change_made_on_an_older_word_is_a_conflict(editor):
 
 def test_a_spreadsheet_that_was_open_all_along_adds_its_change_to_ours(editor):
     rows = read_rows(editor.folder / "segments.csv")
-    say(editor, "r0", 0, 5, "step-1")
-    editor.state()
+    for tenths in range(41, 51):
+        say(editor, "r0", 0, tenths / 10, "step-1")
+        editor.state()
     next(row for row in rows if row["recording"] == "r3")["end"] = "3.000"
     write_rows(editor.folder / "segments.csv", rows)
     editor.state(lambda state: state["undo"] is None and not state["learning"])
