@@ -1,6 +1,7 @@
 #include "api/call.h"
 
 #include "api/context.h"
+#include "api/overwriting.h"
 #include "base/limits.h"
 #include "base/locale.h"
 #include "formats/text_options.h"
@@ -93,7 +94,8 @@ static bool take_result(Call *call, StwResult **result, GError **error) {
 
 static bool run_checked(const Command *command, Call *call, StwResult **result, GError **error) {
     if (!check_arguments(command, call, error) ||
-        !check_settings(command, call->settings, call->job, error))
+        !check_settings(command, call->settings, call->job, error) ||
+        !overwriting_check(command, call, error))
         return false;
     g_auto(SerialBlas) serial = serial_blas_begin();
     call->job->threads = settings_given(call->settings, "threads")

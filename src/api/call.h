@@ -16,13 +16,21 @@ typedef struct {
     /* Set before the command runs. */
     Job *job;
     Settings *settings;
+    const char *outputs[2]; /* the paths that it is asked to write, or NULL */
     /* Set by the command. */
     json_t *json;
     char *document;
 } Call;
 
-/* The arguments that must not be NULL or empty. */
-enum { NEEDS_PROCEDURE = 1, NEEDS_INPUTS = 2, NEEDS_FIRST = 4, NEEDS_SECOND = 8 };
+/* The arguments that must not be NULL or empty, and the one that is an output. */
+enum {
+    NEEDS_PROCEDURE = 1,
+    NEEDS_INPUTS = 2,
+    NEEDS_FIRST = 4,
+    NEEDS_SECOND = 8,
+    WRITES_FIRST = 16,
+    WRITES_SECOND = 32
+};
 
 typedef struct {
     const char *name;

@@ -16,7 +16,8 @@ static void list_settings(GPtrArray *tables) {
 static bool run(Call *call, GError **error) {
     SegmentFileOptions options = {.format = settings_text(call->settings, "format"),
                                   .rate = settings_real(call->settings, "rate"),
-                                  .job = call->job};
+                                  .job = call->job,
+                                  .source = procedure_exists(call->first) ? NULL : call->first};
     g_auto(SegmentSource) source = {0};
     if (!segments_check_output(call->second, options.format, error) ||
         !segment_source_open(&source, call, call->first, settings_text(call->settings, "from"),
@@ -32,7 +33,8 @@ static bool run(Call *call, GError **error) {
     return true;
 }
 
-const Command convert_command = {"convert", NEEDS_FIRST | NEEDS_SECOND, list_settings, run};
+const Command convert_command = {"convert", NEEDS_FIRST | NEEDS_SECOND | WRITES_SECOND,
+                                 list_settings, run};
 
 StwStatus stw_convert(StwContext *context, const char *input, const char *output,
                       const StwOptions *options, StwResult **result) {

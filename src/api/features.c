@@ -1,8 +1,7 @@
 #include "api/loading.h"
+#include "base/files.h"
 #include "features/table.h"
 #include "learn/learn.h"
-
-#include <sys/stat.h>
 
 static const Setting features_settings[] = {
     {"procedure", SETTING_PATH, NULL, "PROC", "Write this procedure's embeddings instead"},
@@ -31,12 +30,6 @@ static char *table_path_new(const char *folder, const Recording *recording) {
     return g_build_filename(folder, file, NULL);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool check_outputs(const Writing *writing, GError **error) {
     for (int i = 0; writing->folder && i < (int)writing->recordings->len; i++) {
         const Recording *recording = recordings_at(writing->recordings, i);
@@ -51,7 +44,7 @@ static bool check_outputs(const Writing *writing, GError **error) {
                         "the name '%s' has an empty or '.' part, so its table could replace "
                         "another; change it in the list",
                         recording->name);
-        if (is_same_file(path, recording->path))
+        if (paths_same_file(path, recording->path))
             return fail(error, ERROR_USAGE,
                         "%s is an input and would be replaced; give -o another folder", path);
     }

@@ -61,7 +61,8 @@ static bool run(Call *call, GError **error) {
     return true;
 }
 
-const Command guide_command = {"guide", NEEDS_PROCEDURE | NEEDS_FIRST, list_settings, run};
+const Command guide_command = {"guide", NEEDS_PROCEDURE | NEEDS_FIRST | WRITES_FIRST, list_settings,
+                               run};
 
 StwStatus stw_guide(StwContext *context, const char *procedure, const char *output,
                     const StwOptions *options, StwResult **result) {

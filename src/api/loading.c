@@ -1,5 +1,6 @@
 #include "api/loading.h"
 
+#include "api/overwriting.h"
 #include "formats/numbers.h"
 #include "learn/reduce.h"
 #include "review/cycles.h"
@@ -102,7 +103,8 @@ bool reader_open(Reader *reader, Call *call, GError **error) {
     reader->procedure = procedure_open(call->procedure, PROCEDURE_READ, error);
     if (reader->procedure)
         procedure_tell(reader->procedure, call->job);
-    return reader->procedure != NULL;
+    return reader->procedure &&
+           overwriting_check_recordings(call, reader->procedure->recordings, error);
 }
 
 void reader_clear(Reader *reader) {
@@ -128,7 +130,8 @@ GPtrArray *reader_find(Reader *reader, Call *call, const char *const *inputs, GE
 bool reader_load(Reader *reader, Call *call, GPtrArray *recordings, bool with_thumbnails,
                  GError **error) {
     Loading loading = {reader->store, recordings, reader->procedure->model, with_thumbnails};
-    return feature_store_prepare(reader->store, recordings, error) &&
+    return overwriting_check_recordings(call, recordings, error) &&
+           feature_store_prepare(reader->store, recordings, error) &&
            read_all_reduced(loading, call->job, error);
 }
 

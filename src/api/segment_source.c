@@ -1,5 +1,7 @@
 #include "api/segment_source.h"
 
+#include "api/overwriting.h"
+
 const Setting segment_source_settings[] = {
     {"rate", SETTING_REAL, NULL, "HZ", "Frames a second, for formats that count frames", 1e-6, 1e6},
     {"tier", SETTING_TEXT, NULL, "NAME",
@@ -24,7 +26,9 @@ bool segment_source_open(SegmentSource *source, const Call *call, const char *pa
                                       .text = text_options_from(call->settings)};
         source->segments = segments_read(path, options, error);
     }
-    return source->segments != NULL;
+    return source->segments &&
+           (!source->procedure ||
+            overwriting_check_recordings(call, source->procedure->recordings, error));
 }
 
 void segment_source_clear(SegmentSource *source) {

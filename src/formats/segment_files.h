@@ -22,11 +22,14 @@ typedef struct {
     const char *tier; /* of several in a file; NULL for "steps", or the only one in use */
     bool subset;      /* rows of other recordings are passed over, as long as some are left */
     TextOptions text;
+    const char *source; /* in writing: the labels that were read, which no file may replace */
     struct OtherTables *others; /* for words_read: takes a folder's files that are not segments */
 } SegmentFileOptions;
 
 /* The rows of a file or a folder as given, overlaps and all, sorted. */
 Segments *segments_read(const char *path, SegmentFileOptions options, GError **error);
+/* Whether reading the labels at `path` reads that file. */
+bool segments_reads_file(const char *path, const char *file);
 /* Whether a table has the columns of segments, under any headings that segments_read takes. */
 bool segment_table_recognise(const char *path, TextOptions options);
 /* The segments are sorted. A format with a file for each recording fills the folder at path,

@@ -91,7 +91,7 @@ static const char *stake_in(const Procedure *previous, const Step *step) {
     return NULL;
 }
 
-static bool check_continued(const Procedure *previous, int step, Matrix shared, const int *ancestor,
+static bool check_continued(const Procedure *previous, int step, Matrix shared, int *ancestor,
                             Job *job, GError **error) {
     const char *name = task_graph_step(previous->graph, step)->name;
     const char *stake = stake_in(previous, task_graph_step(previous->graph, step));
@@ -102,6 +102,15 @@ static bool check_continued(const Procedure *previous, int step, Matrix shared, 
         common += matrix_row(shared, state)[step];
         for (int other = 0; other < shared.cols; other++)
             all += matrix_row(shared, state)[other];
+    }
+    /* A new name may have taken all its time, as a mistyped one does. */
+    for (int state = 0; stake && common == 0 && previous->new_steps && state < shared.rows;
+         state++) {
+        if (ancestor[state] < 0) {
+            ancestor[state] = step;
+            job_warn(job, "a new name has taken the place of '%s', which stays as a step", name);
+            return true;
+        }
     }
     if (stake && common == 0)
         return fail(error, ERROR_USAGE,

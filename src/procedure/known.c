@@ -48,15 +48,16 @@ static bool copy_word(Words to, json_t *every, const Recording *recording,
         SegmentRun run = segments_of(from.rows[kind], own->name);
         for (int i = 0; i < run.count; i++) {
             Segment row = run.rows[i];
-            if (segment_is_guess(&row) ||
-                (!whole && (row.start >= recording->end || row.end < recording->start)))
-                continue;
             row.recording = recording->name;
-            row.start = whole ? row.start : fmax(row.start, recording->start);
-            row.end = whole ? row.end : fmin(row.end, recording->end);
             row.notes = NULL;
-            if ((kind != WORD_SEGMENTS || whole || row.start < row.end) &&
-                !segments_add(to.rows[kind], row, error))
+            if (kind == WORD_SEGMENTS) {
+                row.start = fmax(row.start, recording->start);
+                row.end = fmin(row.end, recording->end);
+            }
+            bool within = kind == WORD_SEGMENTS ? row.end - row.start > LEAST_OVERLAP
+                                                : whole || (row.start >= recording->start &&
+                                                            row.start < recording->end);
+            if (within && !segment_is_guess(&row) && !segments_add(to.rows[kind], row, error))
                 return false;
         }
     }

@@ -12,12 +12,13 @@
 
 #define LOCK_FILE ".lock"
 
+const char *const EDITABLE_FILES[] = {MANIFEST_FILE,     SEGMENTS_FILE, "marks.csv",
+                                      "transcripts.csv", "outline.csv", NULL};
+
 char *editable_files_digest_new(const Procedure *procedure) {
-    static const char *const editable[] = {MANIFEST_FILE, SEGMENTS_FILE, "marks.csv",
-                                           "transcripts.csv", "outline.csv"};
     GString *digests = g_string_new("");
-    for (size_t i = 0; i < G_N_ELEMENTS(editable); i++) {
-        g_autofree char *path = procedure_path_new(procedure, editable[i]);
+    for (const char *const *name = EDITABLE_FILES; *name; name++) {
+        g_autofree char *path = procedure_path_new(procedure, *name);
         size_t size = 0;
         g_autofree char *bytes = file_read(path, LIMIT_TEXT, &size, NULL);
         g_autofree char *digest = digest_new(bytes, bytes ? size : 0);

@@ -20,7 +20,7 @@ char *part_name_new(const char *kind, const char *extension, const void *data, s
     return g_strdup_printf("%s-%s.%s", kind, digest, extension);
 }
 
-static bool is_part_name(const char *name) {
+bool is_part_name(const char *name) {
     static GRegex *pattern;
     if (g_once_init_enter(&pattern))
         g_once_init_leave(&pattern,

@@ -9,6 +9,15 @@ bool procedure_exists(const char *folder) {
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+char *procedure_owning_new(const char *path) {
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(real ? real : path);
+    g_autofree char *name = g_path_get_basename(real ? real : path);
+    return (is_part_name(name) || g_strv_contains(EDITABLE_FILES, name)) && procedure_exists(folder)
+               ? g_steal_pointer(&folder)
+               : NULL;
+}
+
 const char *stored_file(const Procedure *procedure, const char *kind) {
     return json_get_text(json_object_get(procedure->stored->manifest, "files"), kind);
 }

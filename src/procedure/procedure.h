@@ -31,6 +31,8 @@ typedef struct {
 typedef enum { PROCEDURE_READ, PROCEDURE_UPDATE, PROCEDURE_NEW_PLANNER } ProcedureAccess;
 
 bool procedure_exists(const char *folder);
+/* The procedure that a path, by whatever links, is or would be a part of; or NULL. */
+char *procedure_owning_new(const char *path);
 
 /* For an update, it stays locked until it is freed. */
 Procedure *procedure_open(const char *folder, ProcedureAccess access, GError **error);

@@ -47,7 +47,7 @@ int rows_remove(Segments *rows, RowTest goes, const void *data) {
     return before - rows->count;
 }
 
-static bool is_covered(const Segment *row, SegmentRun over) {
+bool row_is_overlapped(const Segment *row, SegmentRun over) {
     for (int i = 0; i < over.count && over.rows[i].start < row->end; i++)
         if (rows_overlap(row, &over.rows[i]) > LEAST_OVERLAP)
             return true;
@@ -78,7 +78,7 @@ bool rows_cut(Segments **rows, const Segments *over, bool fill, double least, GE
         g_hash_table_remove(index, run.rows->recording);
         done = !fill || rows_append(result, cutting, error);
         for (const Segment *row = run.rows; done && row < run.rows + run.count; row++)
-            done = is_covered(row, cutting)
+            done = row_is_overlapped(row, cutting)
                        ? segments_add(gone, *row, error) &&
                              add_parts_outside(result, *row, cutting, least, error)
                        : segments_add(result, *row, error);
@@ -141,7 +141,7 @@ bool rows_carry_notes(Segments *rows, const Segments *gone, GError **error) {
         else if (!segments_add(holders, row, error))
             return false;
     }
-    if (!rows_append(rows, (SegmentRun){holders->rows, holders->count}, error))
+    if (!rows_append_all(rows, holders, error))
         return false;
     segments_sort(rows);
     return true;

@@ -15,8 +15,12 @@ static inline double rows_overlap(const Segment *a, const Segment *b) {
 }
 /* Less than this is rounding. */
 #define LEAST_OVERLAP 5e-4
+bool row_is_overlapped(const Segment *row, SegmentRun over);
 
 bool rows_append(Segments *rows, SegmentRun run, GError **error);
+static inline bool rows_append_all(Segments *rows, const Segments *more, GError **error) {
+    return rows_append(rows, (SegmentRun){more->rows, more->count}, error);
+}
 /* The guesses, or the rest. */
 Segments *rows_select_new(const Segments *rows, bool guesses, GError **error);
 

@@ -94,6 +94,19 @@ static void displace_by_segment(Saying *saying, const Segment *row, SegmentRun s
     }
 }
 
+/* Rows that come together are kept exactly, so one that is said again is not cut by the others. */
+static bool keep_together(Segments *fresh, const Segments *repeated, GError **error) {
+    g_autoptr(Segments) overlapped = segments_new();
+    g_autoptr(GHashTable) index = segments_index_new(fresh);
+    for (int i = 0; i < repeated->count; i++) {
+        const Segment *row = &repeated->rows[i];
+        if (row_is_overlapped(row, segments_indexed(index, row->recording)) &&
+            !segments_add(overlapped, *row, error))
+            return false;
+    }
+    return rows_append_all(fresh, overlapped, error);
+}
+
 static bool say_segments(Saying *saying, const Segments *rows, GError **error) {
     Procedure *procedure = saying->procedure;
     g_autoptr(GHashTable) segments = segments_index_new(procedure->segments);
@@ -104,23 +117,12 @@ static bool say_segments(Saying *saying, const Segments *rows, GError **error) {
         const Segment *row = &rows->rows[i];
         SegmentRun earlier = segments_indexed(segments, row->recording);
         bool again = was_said(row, earlier);
-        if (!again)
-            displace_by_segment(saying, row, earlier, segments_indexed(marks, row->recording));
+        displace_by_segment(saying, row, again ? (SegmentRun){0} : earlier,
+                            segments_indexed(marks, row->recording));
         done = segments_add(again ? repeated : fresh, *row, error);
     }
     rows_remove(procedure->marks, is_emptied, NULL);
-    /* Rows that come together are kept exactly, so one that is said again is not cut either. */
-    g_autoptr(GHashTable) cutting = segments_index_new(fresh);
-    for (int i = 0; done && i < repeated->count; i++) {
-        Segment *row = &repeated->rows[i];
-        SegmentRun over = segments_indexed(cutting, row->recording);
-        bool touched = false;
-        for (int j = 0; j < over.count; j++)
-            touched |= rows_overlap(row, &over.rows[j]) > LEAST_OVERLAP;
-        row->line = touched;
-    }
-    for (int i = 0; done && i < repeated->count; i++)
-        done = !repeated->rows[i].line || segments_add(fresh, repeated->rows[i], error);
+    done = done && keep_together(fresh, repeated, error);
     segments_sort(fresh);
     return done && rows_cut(&procedure->segments, fresh, true, 0, error) &&
            rows_carry_notes(procedure->segments, repeated, error);
@@ -205,7 +207,7 @@ static bool say_marks(Saying *saying, const Segments *rows, GError **error) {
         }
     }
     rows_remove(procedure->marks, is_emptied, NULL);
-    done = done && rows_append(procedure->marks, (SegmentRun){fresh->rows, fresh->count}, error);
+    done = done && rows_append_all(procedure->marks, fresh, error);
     segments_sort(procedure->marks);
     segments_sort(holes);
     return done && (!holes->count || rows_cut(&procedure->segments, holes, false, 0, error));
@@ -269,7 +271,7 @@ static bool is_listed(const Segment *row, const void *index) {
 /* Notes stay with the first row of their step, unless the new list has its own there. */
 static bool replace_lists(Segments *lists, const Segments *rows, GError **error) {
     g_autoptr(Segments) fresh = segments_new();
-    if (!rows_append(fresh, (SegmentRun){rows->rows, rows->count}, error))
+    if (!rows_append_all(fresh, rows, error))
         return false;
     g_autoptr(GHashTable) index = segments_index_new(fresh);
     for (int i = 0; i < lists->count; i++) {
@@ -283,7 +285,7 @@ static bool replace_lists(Segments *lists, const Segments *rows, GError **error)
         }
     }
     rows_remove(lists, is_listed, index);
-    bool done = rows_append(lists, (SegmentRun){fresh->rows, fresh->count}, error);
+    bool done = rows_append_all(lists, fresh, error);
     segments_sort(lists);
     return done;
 }

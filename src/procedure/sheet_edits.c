@@ -96,7 +96,7 @@ static bool accept_rest(Procedure *procedure, const Difference *difference, GErr
     for (int i = 0; i < rows->count; i++)
         rows->rows[i].notes = is_corrected(&rows->rows[i], difference) ? NULL : rows->rows[i].notes;
     /* They are added before the guesses go, so that the recordings keep their order. */
-    if (!rows_append(rows, (SegmentRun){rest->rows, rest->count}, error))
+    if (!rows_append_all(rows, rest, error))
         return false;
     segments_sort(rows);
     rows_remove(rows, is_corrected, difference);

@@ -9,9 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A spreadsheet that stays open can be this many updates behind. Only guesses show that it is, so
- * the other sheets keep one version, for an interrupted update. */
-enum { SEGMENT_VERSIONS = 16 };
+/* How many updates a spreadsheet that stays open can be behind: fewer for a long one, since all
+ * are read to find it. The other sheets seldom show that they are, and keep the fewest. */
+enum { MOST_VERSIONS = 128, FEWEST_VERSIONS = 8, ROWS_OF_ALL_VERSIONS = 100000 };
 
 char *sheet_path_new(const Procedure *procedure, WordKind kind) {
     g_autofree char *name = g_strconcat(WORD_NAMES[kind], ".csv", NULL);
@@ -28,7 +28,9 @@ char *sheet_part_name_new(const Procedure *procedure, WordKind kind) {
 void sheet_remember(Procedure *procedure, WordKind kind, const char *name, const json_t *ids) {
     json_t *versions = procedure->stored->sheets[kind].versions;
     json_t *version = json_pack("{ss? so?}", "file", name, "steps", json_deep_copy(ids));
-    size_t most = kind == WORD_SEGMENTS ? SEGMENT_VERSIONS : 1;
+    int affordable = ROWS_OF_ALL_VERSIONS / (procedure->segments->count + 1);
+    size_t most =
+        kind == WORD_SEGMENTS ? CLAMP(affordable, FEWEST_VERSIONS, MOST_VERSIONS) : FEWEST_VERSIONS;
     for (size_t i = json_array_size(versions); i-- > 0;)
         if (g_strcmp0(json_get_text(json_array_get(versions, i), "file"), name) == 0)
             json_array_remove(versions, i);

@@ -51,16 +51,23 @@ Segments *sheet_version_read(const Procedure *procedure, const char *name, WordK
     return path ? sheet_read(path, kind, NULL, NULL) : NULL;
 }
 
-/* The user writes no guesses, so those in a sheet show which version it comes from. While an
+/* What shows which version a sheet comes from are the rows that the user would not write: guesses,
+ * rows with a name that has gone, and rows that overlap, which an update would have cut. While an
  * update is pending, every row does. */
-static int likeness(GHashTable *found, const Segments *version, bool pending) {
+static int likeness(GHashTable *found, const Segments *version, const json_t *names, bool pending) {
     int score = 0;
+    const Segment *last = NULL;
     for (int i = 0; i < version->count; i++) {
         const Segment *row = &version->rows[i], *same = rows_find(found, row);
-        if (same && segment_is_guess(row) && segment_is_guess(same))
+        if (!same)
+            continue;
+        if (segment_is_guess(row) && segment_is_guess(same))
             score += 1 + (fabs(row->confidence - same->confidence) < 1e-4);
         else
-            score += same && pending;
+            score += pending || !(segment_is_background(row) || json_object_get(names, row->step));
+        score +=
+            last && last->recording == row->recording && rows_overlap(last, row) > LEAST_OVERLAP;
+        last = row;
     }
     return score;
 }
@@ -69,17 +76,16 @@ static int likeness(GHashTable *found, const Segments *version, bool pending) {
 static const json_t *choose_base(Procedure *procedure, Reading *reading, Job *job, GError **error) {
     const Segments *written = *procedure_sheet(procedure, reading->kind);
     const json_t *versions = procedure->stored->sheets[reading->kind].versions;
-    const json_t *ids = stored_written(procedure, "steps");
+    const json_t *names = stored_written(procedure, "steps"), *ids = names;
     g_autoptr(GHashTable) found = rows_by_key_new(reading->edits.found);
     bool pending = reading->pending != NULL;
     /* A tie goes to the version that was last on disk. */
-    int most = likeness(found, written, pending) - pending;
-    for (size_t i = 0; i < json_array_size(versions) && (pending || reading->kind == WORD_SEGMENTS);
-         i++) {
+    int most = likeness(found, written, names, pending) - pending;
+    for (size_t i = 0; i < json_array_size(versions); i++) {
         const json_t *version = json_array_get(versions, i);
         g_autoptr(Segments) rows =
             sheet_version_read(procedure, json_get_text(version, "file"), reading->kind);
-        int score = rows ? likeness(found, rows, pending) : -1;
+        int score = rows ? likeness(found, rows, names, pending) : -1;
         if (score <= most)
             continue;
         most = score;
@@ -92,8 +98,7 @@ static const json_t *choose_base(Procedure *procedure, Reading *reading, Job *jo
                  reading->path);
     if (!reading->edits.base) {
         reading->edits.base = segments_new();
-        if (most >= 0 &&
-            !rows_append(reading->edits.base, (SegmentRun){written->rows, written->count}, error))
+        if (most >= 0 && !rows_append_all(reading->edits.base, written, error))
             return NULL;
     }
     return ids ? ids : json_null();
@@ -208,6 +213,12 @@ static int compare_ages(const void *left, const void *right) {
     return difference != 0 ? (difference > 0) - (difference < 0) : (int)b->kind - (int)a->kind;
 }
 
+/* A guess that the user left standing does not outrank their mark. */
+static bool repeat_marks(Procedure *procedure, Job *job, GError **error) {
+    g_autoptr(Segments) marks = rows_select_new(procedure->marks, false, error);
+    return marks && procedure_say(procedure, WORD_MARKS, marks, job, error);
+}
+
 bool procedure_read_sheets(Procedure *procedure, Job *job, GError **error) {
     Reading readings[WORD_KINDS] = {0};
     bool done = true;
@@ -218,11 +229,12 @@ bool procedure_read_sheets(Procedure *procedure, Job *job, GError **error) {
                    read_sheet(procedure, &readings[kind], job, error) &&
                    names_admit(procedure, *procedure_sheet(procedure, kind), job, error);
     }
+    bool corrected = readings[WORD_SEGMENTS].edits.said != NULL;
     qsort(readings, WORD_KINDS, sizeof *readings, compare_ages);
     for (Reading *each = readings; each < readings + WORD_KINDS; each++) {
         done = done && (!each->edits.said ||
                         procedure_say(procedure, each->kind, each->edits.said, job, error));
         reading_clear(each);
     }
-    return done;
+    return done && (!corrected || repeat_marks(procedure, job, error));
 }

@@ -60,7 +60,7 @@ static void name_steps(Procedure *procedure, const Learned *learned, States stat
             ancestor[state] >= 0 ? task_graph_step(previous, ancestor[state]) : NULL;
         bool has_id = earlier && established > 0;
         *step = has_id ? task_graph_find_id(graph, earlier->id) : ROW_BACKGROUND;
-        if (*step >= 0 || (state >= states.named && !used[state] && !states.kept))
+        if (*step >= 0 || (state >= states.named && !used[state] && !earlier))
             continue;
         g_autofree char *name = name_new(state, states, earlier, graph);
         *step = task_graph_add_step(graph, name);

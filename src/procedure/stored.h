@@ -45,10 +45,12 @@ const char *stored_file(const Procedure *procedure, const char *kind);
 json_t *stored_written(const Procedure *procedure, const char *member);
 
 /* lock.c */
+extern const char *const EDITABLE_FILES[]; /* it ends with NULL */
 char *editable_files_digest_new(const Procedure *procedure);
 
 /* parts.c: files named KIND-DIGEST.EXTENSION. */
 char *digest_new(const void *data, size_t size);
+bool is_part_name(const char *name);
 char *part_name_new(const char *kind, const char *extension, const void *data, size_t size);
 /* Writes one unless it is there, and puts its name into the object `files` under its kind. */
 bool part_write(const Procedure *procedure, json_t *files, const char *kind, const char *extension,

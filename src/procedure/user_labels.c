@@ -181,7 +181,7 @@ static bool take_outline(Procedure *procedure, Labels labels, Words *words, Job 
         return fail(error, ERROR_INPUT, "%s names no step; write one on each line", labels.outline);
     return heard_sift(procedure, labels.outline, labels.from_start, &outline, &(int){0}, job,
                       error) &&
-           rows_append(words->rows[WORD_OUTLINE], (SegmentRun){rows->rows, rows->count}, error);
+           rows_append_all(words->rows[WORD_OUTLINE], rows, error);
 }
 
 bool procedure_take_word(Procedure *procedure, Labels labels, int *least_steps, Job *job,

@@ -52,23 +52,30 @@ static json_t *living_ids_new(const json_t *ids, const TaskGraph *graph) {
     return living;
 }
 
-static json_t *versions_new(const Procedure *procedure) {
-    json_t *all = json_object();
-    for (WordKind kind = 0; kind < WORD_KINDS; kind++) {
-        const json_t *versions = procedure->stored->sheets[kind].versions;
-        json_t *list = json_array();
-        for (size_t i = 0; i < json_array_size(versions); i++) {
-            const json_t *version = json_array_get(versions, i);
-            const char *file = json_get_text(version, "file");
-            if (file)
-                json_array_append_new(
-                    list,
-                    json_pack("{ss so}", "file", file, "steps",
-                              living_ids_new(json_object_get(version, "steps"), procedure->graph)));
-        }
-        json_object_set_new(all, WORD_NAMES[kind], list);
+/* "steps" is left out where it is that of the version before. */
+static json_t *versions_new(const json_t *versions, const TaskGraph *graph) {
+    json_t *list = json_array(), *last = NULL;
+    for (size_t i = 0; i < json_array_size(versions); i++) {
+        const json_t *version = json_array_get(versions, i);
+        const char *file = json_get_text(version, "file");
+        if (!file)
+            continue;
+        g_autoptr(json_t) ids = living_ids_new(json_object_get(version, "steps"), graph);
+        bool same = json_equal(ids, last);
+        json_array_append_new(list,
+                              json_pack("{ss sO*}", "file", file, "steps", same ? NULL : ids));
+        last = same ? last : ids;
     }
-    return all;
+    return list;
+}
+
+static json_t *found_new(const Procedure *procedure) {
+    json_t *found = json_object();
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++)
+        json_object_set_new(
+            found, WORD_NAMES[kind],
+            versions_new(procedure->stored->sheets[kind].versions, procedure->graph));
+    return found;
 }
 
 json_t *written_describe(const Procedure *procedure) {
@@ -83,13 +90,18 @@ json_t *written_describe(const Procedure *procedure) {
     return json_pack("{so so so so so so}", "graph", rules, "steps", ids, "segments",
                      row_digests_new(procedure), "former",
                      living_ids_new(procedure->stored->former, procedure->graph), "found",
-                     versions_new(procedure), "labels", json_copy(procedure->stored->labels));
+                     found_new(procedure), "labels", json_copy(procedure->stored->labels));
 }
 
-static void replace_array(json_t *array, const json_t *source) {
-    json_array_clear(array);
-    for (size_t i = 0; i < json_array_size(source); i++)
-        json_array_append_new(array, json_deep_copy(json_array_get(source, i)));
+static void restore_versions(json_t *versions, const json_t *list) {
+    const json_t *ids = NULL;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *version = json_array_get(list, i);
+        ids = json_object_get(version, "steps") ? json_object_get(version, "steps") : ids;
+        json_array_append_new(versions,
+                              json_pack("{ss? so?}", "file", json_get_text(version, "file"),
+                                        "steps", json_deep_copy(ids)));
+    }
 }
 
 void written_restore(Procedure *procedure) {
@@ -97,7 +109,6 @@ void written_restore(Procedure *procedure) {
     g_autofree char *rules = rules_digest_new(procedure->graph);
     procedure->graph_edited =
         g_strcmp0(json_string_value(stored_written(procedure, "graph")), rules) != 0;
-    json_object_clear(stored->former);
     json_object_update(stored->former, stored_written(procedure, "former"));
     const char *name = NULL;
     json_t *id = NULL;
@@ -105,10 +116,10 @@ void written_restore(Procedure *procedure) {
         if (task_graph_find(procedure->graph, name) < 0)
             json_object_set(stored->former, name, id);
     }
-    replace_array(stored->labels, stored_written(procedure, "labels"));
+    json_array_extend(stored->labels, stored_written(procedure, "labels"));
     for (WordKind kind = 0; kind < WORD_KINDS; kind++)
-        replace_array(stored->sheets[kind].versions,
-                      json_object_get(stored_written(procedure, "found"), WORD_NAMES[kind]));
+        restore_versions(stored->sheets[kind].versions,
+                         json_object_get(stored_written(procedure, "found"), WORD_NAMES[kind]));
 }
 
 bool written_has_rows(const Procedure *procedure, SegmentRun run) {

@@ -3,7 +3,8 @@
 #include "base/files.h"
 #include "base/limits.h"
 
-static void append_header(GString *out, const SegmentFile *file, const char *name) {
+static void append_header(GString *out, const SegmentFile *file, const char *name,
+                          SegmentRun rows) {
     g_string_append(out, "  <HEADER MEDIA_FILE=\"\" TIME_UNITS=\"milliseconds\">\n");
     const Recording *recording = segment_file_recording(file, name);
     g_autofree char *media = NULL;
@@ -21,6 +22,10 @@ static void append_header(GString *out, const SegmentFile *file, const char *nam
     }
     if (*name && (g_strcmp0(name, file->name) != 0 || (media && !elan_named_after(name, media))))
         append_markup(out, "    <PROPERTY NAME=\"" ELAN_NAME_PROPERTY "\">%s</PROPERTY>\n", name);
+    g_autofree char *guesses = elan_guesses_new(rows);
+    if (guesses)
+        append_markup(out, "    <PROPERTY NAME=\"" ELAN_GUESSES_PROPERTY "\">%s</PROPERTY>\n",
+                      guesses);
     g_string_append(out, "  </HEADER>\n");
 }
 
@@ -90,7 +95,7 @@ static bool write_file(const SegmentFile *file, const char *recording, SegmentRu
              "VERSION=\"3.0\"\n"
              "    xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\"\n"
              "    xsi:noNamespaceSchemaLocation=\"http://www.mpi.nl/tools/elan/EAFv3.0.xsd\">\n");
-    append_header(out, file, recording);
+    append_header(out, file, recording, rows);
     append_slots(out, rows);
     for (int tier = 1, left = rows.count; tier == 1 || left > 0; tier++) {
         if (tier > LIMIT_STEPS)

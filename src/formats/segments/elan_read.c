@@ -75,9 +75,9 @@ static const xmlNode *choose_medium(const SegmentFile *file, const xmlNode *head
     return best;
 }
 
-static char *noted_name_new(const xmlNode *header) {
+static char *property_new(const xmlNode *header, const char *name) {
     for (const xmlNode *node = xml_child(header, "PROPERTY"); node; node = xml_sibling(node))
-        if (g_str_equal(xml_attribute(node, "NAME"), ELAN_NAME_PROPERTY))
+        if (g_str_equal(xml_attribute(node, "NAME"), name))
             return content_new(node);
     return NULL;
 }
@@ -171,15 +171,19 @@ bool elan_read(const SegmentFile *file, Segments *segments, GError **error) {
     if (!tiers)
         return false;
     g_autoptr(GHashTable) spans = elan_spans_new(root);
-    g_autofree char *recording = noted_name_new(header);
+    g_autofree char *recording = property_new(header, ELAN_NAME_PROPERTY);
     const xmlNode *medium = choose_medium(file, header, recording ? recording : file->name);
     if (!recording)
         recording = recording_name_new(file, medium);
     /* ELAN's zero may lie some way into the video. */
     double origin = g_ascii_strtod(xml_attribute(medium, "TIME_ORIGIN"), NULL) / 1000;
     Segment blank = {.recording = recording, .start = origin, .end = origin, .confidence = NAN};
+    int first = segments->count;
     for (guint i = 0; i < tiers->len; i++)
         if (!read_tier(file, tiers->pdata[i], spans, blank, segments, error))
             return false;
+    g_autofree char *guesses = property_new(header, ELAN_GUESSES_PROPERTY);
+    if (guesses && segments->count > first)
+        elan_guesses_restore(segments->rows + first, segments->count - first, guesses);
     return true;
 }

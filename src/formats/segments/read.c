@@ -151,6 +151,19 @@ static void warn_of_similar_steps(const Segments *segments, const char *path, Jo
     }
 }
 
+bool segments_reads_file(const char *path, const char *file) {
+    g_autofree char *place =
+        g_file_test(file, G_FILE_TEST_IS_REGULAR) ? realpath(file, NULL) : NULL;
+    if (!place || paths_same_file(path, place))
+        return place != NULL;
+    for (char *slash = NULL; (slash = strrchr(place, '/'));) {
+        *slash = '\0';
+        if (paths_same_file(path, place))
+            return segment_format_of_input(&(SegmentFile){.path = file}) != NULL;
+    }
+    return false;
+}
+
 Segments *segments_read(const char *path, SegmentFileOptions options, GError **error) {
     const SegmentFormat *format =
         options.format ? segment_format_named(options.format, error) : NULL;

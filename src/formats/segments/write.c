@@ -160,6 +160,12 @@ static bool write_folder(const Output *output, const char *path, GError **error)
                     *last = g_path_get_basename(whole);
     g_autofree char *folder = g_build_filename(
         whole, g_strcmp0(last, format->subfolder) == 0 ? NULL : format->subfolder, NULL);
+    for (guint i = 0; output->options.source && i < output->parts->len; i++) {
+        g_autofree char *inner = g_strconcat(folder, "/", parts[i].name, format->extension, NULL);
+        if (segments_reads_file(output->options.source, inner))
+            return fail(error, ERROR_USAGE,
+                        "%s is an input and would be replaced; name another output", inner);
+    }
     if (!write_steps(output, output_file(output, NULL, NULL), folder, error) ||
         !folder_make(folder, error))
         return false;
