@@ -144,6 +144,52 @@ StwStatus stw_align(StwContext *context, const char *procedure, const char *a, c
 StwStatus stw_find(StwContext *context, const char *procedure, const char *observation,
                    const StwOptions *options, StwResult **result);
 
+/* A procedure in memory: opened once, and applied without any file or JSON. It is what the folder
+ * held at that time. Threads may share one, each with its own context. */
+
+typedef struct StwProcedure StwProcedure;
+
+/* Its option is "backbone", for one that has moved. */
+StwStatus stw_procedure_open(StwContext *context, const char *folder, const StwOptions *options,
+                             StwProcedure **procedure);
+void stw_procedure_free(StwProcedure *procedure);
+
+typedef struct {
+    int id;
+    const char *name;
+    const char *description; /* or NULL */
+    int optional, repeats;
+} StwStep;
+
+/* The steps of those indexes: the first is a direct prerequisite of the second. */
+typedef struct {
+    size_t before, after;
+} StwEdge;
+
+/* The steps in their usual order, and the edges, one by one. Both return 0 past the last. The
+ * strings are the procedure's. */
+int stw_procedure_step(const StwProcedure *procedure, size_t index, StwStep *step);
+int stw_procedure_edge(const StwProcedure *procedure, size_t index, StwEdge *edge);
+/* The features in a row, and the samples a second that it works at. */
+size_t stw_procedure_columns(const StwProcedure *procedure);
+double stw_procedure_rate(const StwProcedure *procedure);
+
+typedef struct StwSegments StwSegments;
+
+/* Cut one recording into steps: count x columns features, or count x height x width x 3 bytes of
+ * RGB, without padding. rate is their number a second, or 0 for that of the procedure's own
+ * inputs. Their option is "threads". */
+StwStatus stw_procedure_segment_rows(StwContext *context, StwProcedure *procedure,
+                                     const float *rows, size_t count, size_t columns, double rate,
+                                     const StwOptions *options, StwSegments **segments);
+StwStatus stw_procedure_segment_frames(StwContext *context, StwProcedure *procedure,
+                                       const unsigned char *frames, size_t count, size_t height,
+                                       size_t width, double rate, const StwOptions *options,
+                                       StwSegments **segments);
+/* Returns 0 past the last. The strings are valid until stw_segments_free. */
+int stw_segments_get(const StwSegments *segments, size_t index, StwSegment *segment);
+void stw_segments_free(StwSegments *segments);
+
 /* Planning. */
 
 /* Trains on the procedure's segments, or on `inputs` (may be NULL) and the option "labels". */

@@ -39,6 +39,7 @@ from .errors import (
     StepwiseWarning,
     UsageError,
 )
+from .procedure import Procedure
 
 __all__ = [
     "FileError",
@@ -46,6 +47,7 @@ __all__ = [
     "LimitError",
     "NetworkError",
     "OutOfMemoryError",
+    "Procedure",
     "StepwiseError",
     "StepwiseWarning",
     "UsageError",

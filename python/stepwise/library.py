@@ -9,7 +9,7 @@ import queue
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from ctypes import c_char_p, c_double, c_int, c_void_p
+from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +32,12 @@ def load() -> ctypes.CDLL:
         getattr(library, f"stw_{name}").restype = c_void_p
     for name in ("version", "context_error", "result_json", "result_document"):
         getattr(library, f"stw_{name}").restype = c_char_p
+    library.stw_procedure_columns.restype = c_size_t
+    library.stw_procedure_rate.restype = c_double
     return library
 
 
-def _encode(text: Text) -> bytes:
+def encode(text: Text) -> bytes:
     encoded = os.fsencode(text)
     if b"\0" in encoded:
         raise UsageError(f"{text!r} holds a null character")
@@ -46,8 +48,8 @@ def _argument(value: Text | Sequence[Text] | None) -> object:
     if value is None:
         return None
     if isinstance(value, str | os.PathLike):
-        return _encode(value)
-    return (c_char_p * (len(value) + 1))(*map(_encode, value), None)
+        return encode(value)
+    return (c_char_p * (len(value) + 1))(*map(encode, value), None)
 
 
 def _wait(worker: Callable[[], int], events: queue.SimpleQueue[Any], context: c_void_p) -> int:
@@ -82,17 +84,18 @@ def _join(thread: threading.Thread) -> None:
             continue
 
 
-def call(
+def invoke(
     name: str,
-    arguments: Sequence[Text | Sequence[Text] | None],
+    arguments: Sequence[object],
     options: Mapping[str, Text],
     progress: Progress | None,
+    result: c_void_p,
+    stacklevel: int,
     listening: Callable[[str], object] | None = None,
-) -> tuple[Result, str | None]:
-    """Runs stw_NAME, and returns its result and its document."""
+) -> None:
+    """Runs stw_NAME(context, *arguments, options, &result). The caller frees the result."""
     library = load()
-    converted = [_argument(each) for each in arguments]
-    settings = {_encode(key): _encode(value) for key, value in options.items()}
+    settings = {encode(key): encode(value) for key, value in options.items()}
     events: queue.SimpleQueue[Any] = queue.SimpleQueue()
     warned: list[str] = []
 
@@ -110,10 +113,9 @@ def call(
             events.put(functools.partial(listening, address.decode()))
 
     if listening:
-        converted += [_LISTENING(on_listening), None]
+        arguments = [*arguments, _LISTENING(on_listening), None]
     callbacks = _LOG(on_log), _PROGRESS(on_progress)
     context, handle = c_void_p(library.stw_context_new()), c_void_p(library.stw_options_new())
-    result = c_void_p()
     try:
         library.stw_context_set_log(context, callbacks[0], None)
         library.stw_context_set_progress(context, callbacks[1], None)
@@ -121,15 +123,30 @@ def call(
             library.stw_options_set(handle, key, value)
         function = getattr(library, f"stw_{name}")
         status = _wait(
-            lambda: function(context, *converted, handle, ctypes.byref(result)), events, context
+            lambda: function(context, *arguments, handle, ctypes.byref(result)), events, context
         )
         for message in warned:
-            warnings.warn(message, StepwiseWarning, stacklevel=4)
+            warnings.warn(message, StepwiseWarning, stacklevel=stacklevel)
         if status:
             raise BY_STATUS.get(status, StepwiseError)(library.stw_context_error(context).decode())
+    finally:
+        library.stw_options_free(handle)
+        library.stw_context_free(context)
+
+
+def call(
+    name: str,
+    arguments: Sequence[Text | Sequence[Text] | None],
+    options: Mapping[str, Text],
+    progress: Progress | None,
+    listening: Callable[[str], object] | None = None,
+) -> tuple[Result, str | None]:
+    """Runs a command, and returns its result and its document."""
+    library, result = load(), c_void_p()
+    try:
+        converted = [_argument(each) for each in arguments]
+        invoke(name, converted, options, progress, result, stacklevel=5, listening=listening)
         document = library.stw_result_document(result)
         return json.loads(library.stw_result_json(result)), document and document.decode()
     finally:
         library.stw_result_free(result)
-        library.stw_options_free(handle)
-        library.stw_context_free(context)

@@ -11,6 +11,7 @@ typedef struct {
     const char *procedure;
     const char *const *inputs; /* never NULL when the command runs, but it may be empty */
     const char *first, *second;
+    void *data; /* what is no text */
     StwListening listening;
     void *user;
     /* Set before the command runs. */

@@ -36,12 +36,7 @@ static bool read_full(void *data, int index, Matrix *features, GError **error) {
                               REDUCE_SAMPLE_ROWS, features, error);
 }
 
-typedef struct {
-    const Tensors *model;
-    Matrix *reduced;
-} Reducing;
-
-static bool reduce_block(RowBlock block, void *data, GError **error) {
+bool reduce_block(RowBlock block, void *data, GError **error) {
     const Reducing *reducing = data;
     g_auto(Matrix) part = {0};
     if (!reduce_apply(reducing->model, block.rows, &part, error) ||

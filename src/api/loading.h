@@ -12,6 +12,13 @@ extern const Setting cycles_settings[];
 /* Fails on an option "labels" or "outline" that names no file, before any recording is sampled. */
 bool check_labels_file(const Call *call, GError **error);
 
+/* A BlockVisitor, whose data is a Reducing. */
+typedef struct {
+    const Tensors *model;
+    Matrix *reduced;
+} Reducing;
+bool reduce_block(RowBlock block, void *data, GError **error);
+
 /* Reduces a prepared recording without ever holding its full features. */
 bool load_reduced(FeatureStore *store, const Recording *recording, const Tensors *model,
                   Matrix *reduced, GError **error);

@@ -132,3 +132,22 @@ Hash recipe_hash(const Recipe *recipe) {
                    options.precision, crop.x, crop.y, crop.width, crop.height, crop.of_width,
                    crop.of_height);
 }
+
+double recipe_table_rate(const Recipe *recipe) {
+    return recipe->backbone ? recipe->rate : recipe->picture_rate;
+}
+
+bool recipe_check_backbone(const Recipe *recipe, const char *name, GError **error) {
+    g_autofree char *checksum = backbone_checksum_new(name, error);
+    if (!checksum)
+        return false;
+    if (!g_str_equal(checksum, recipe->checksum))
+        return fail(error, ERROR_USAGE,
+                    "the backbone %s is not the one that the procedure was learned with (%s, "
+                    "checksum %s); give --backbone that one%s, or learn again",
+                    name, recipe->backbone, recipe->checksum,
+                    recipe->format_1
+                        ? " (without a preprocessor_config.json, which format 1 did not read)"
+                        : "");
+    return true;
+}

@@ -40,6 +40,11 @@ bool recipe_from_json(Recipe *recipe, const json_t *object, const char *source, 
 /* Equal for recipes of frames that turn the same frame into the same row, at whatever rate. */
 Hash recipe_hash(const Recipe *recipe);
 
+/* The rows a second of a table that does not say. */
+double recipe_table_rate(const Recipe *recipe);
+/* Fails unless the backbone of that name has the recipe's weights. */
+bool recipe_check_backbone(const Recipe *recipe, const char *name, GError **error);
+
 /* What the choice of a recipe needs to know of a recording. */
 typedef struct {
     int width, height;

@@ -34,17 +34,8 @@ static bool need_sampler(FeatureStore *store, GError **error) {
     const Recipe *recipe = &store->recipe;
     const char *name = settings_text(store->settings, "backbone");
     name = name ? name : recipe->backbone;
-    g_autofree char *checksum = backbone_checksum_new(name, error);
-    if (!checksum)
+    if (!recipe_check_backbone(recipe, name, error))
         return false;
-    if (!g_str_equal(checksum, recipe->checksum))
-        return fail(error, ERROR_USAGE,
-                    "the backbone %s is not the one that the procedure was learned with (%s, "
-                    "checksum %s); give --backbone that one%s, or learn again",
-                    name, recipe->backbone, recipe->checksum,
-                    recipe->format_1
-                        ? " (without a preprocessor_config.json, which format 1 did not read)"
-                        : "");
     store->sampler = sampler_new(store->cache, recipe, name, store->job);
     return true;
 }

@@ -167,10 +167,6 @@ static bool check_fit(const FeatureStore *store, Table *table, const char *path,
     return true;
 }
 
-static double assumed_rate(const Recipe *recipe) {
-    return recipe->backbone ? recipe->rate : recipe->picture_rate;
-}
-
 typedef struct {
     GHashTable *roles; /* that have been told */
     int flawed;        /* tables with warnings */
@@ -205,7 +201,7 @@ static void tell(const FeatureStore *store, Table *table, const char *path, Tell
 }
 
 static bool place(Batch batch, Recording *recording, Table *table, GError **fault) {
-    set_times(table, batch.store, assumed_rate(&batch.store->recipe));
+    set_times(table, batch.store, recipe_table_rate(&batch.store->recipe));
     recording->frame_rate = table->frame_rate;
     /* A stretch begins with a whole row. */
     double rows_before = floor(fmax(0, recording->start - table->start) * table->rate + 0.5);

@@ -10,6 +10,13 @@ typedef struct {
     uint8_t *rgb; /* height x width x 3, without padding */
 } Picture;
 
+/* In pixels of the shown picture. All zeros is the whole picture. */
+typedef struct {
+    int x, y, width, height;
+    /* The picture that it was measured on, or zeros. On that shape at another size, it scales. */
+    int of_width, of_height;
+} Crop;
+
 /* Frees what *picture held, so it must be zeroed or own its pixels. The new one is black. */
 bool picture_alloc(Picture *picture, int width, int height, GError **error);
 void picture_clear(Picture *picture);

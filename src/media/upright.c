@@ -8,6 +8,9 @@
 #include <libavutil/pixdesc.h>
 #include <math.h>
 
+/* Shapes that differ by less than this share are the same shape, rounded to whole pixels. */
+static const double SAME_SHAPE = 0.02;
+
 View view_from_matrix(const int32_t *matrix) {
     if (!matrix)
         return (View){0};
@@ -95,4 +98,41 @@ void upright_clear(Upright *upright) {
     avfilter_graph_free(&upright->graph);
     g_free(upright->description);
     *upright = (Upright){0};
+}
+
+bool view_crop(View *view, Crop crop, int *shown_width, int *shown_height, const char *path,
+               GError **error) {
+    if (crop.width <= 0 || crop.height <= 0)
+        return true;
+    double width = *shown_width, height = *shown_height;
+    if (crop.of_width > 0 &&
+        fabs(width * crop.of_height / (height * crop.of_width) - 1) < SAME_SHAPE) {
+        width = crop.of_width;
+        height = crop.of_height;
+    }
+    double right = width - crop.x - crop.width, bottom = height - crop.y - crop.height;
+    if (crop.x < 0 || crop.y < 0 || right < 0 || bottom < 0)
+        return fail(error, ERROR_INPUT,
+                    "%s is %dx%d, and the crop %d,%d,%d,%d reaches outside it; --crop takes "
+                    "X,Y,W,H in pixels of the upright picture",
+                    path, *shown_width, *shown_height, crop.x, crop.y, crop.width, crop.height);
+    view->left = crop.x / width;
+    view->top = crop.y / height;
+    view->right = right / width;
+    view->bottom = bottom / height;
+    *shown_width = MAX(1, (int)lround(*shown_width * (crop.width / width)));
+    *shown_height = MAX(1, (int)lround(*shown_height * (crop.height / height)));
+    return true;
+}
+
+bool upright_draw_picture(Upright *upright, Picture source, View view, Picture picture,
+                          GError **error) {
+    ffmpeg_quiet();
+    g_autoptr(AVFrame) frame = ffmpeg_frame_new(source.width, source.height, AV_PIX_FMT_RGB24);
+    if (!frame)
+        return ffmpeg_check(AVERROR(ENOMEM), "copy a frame", error);
+    size_t line = (size_t)source.width * 3;
+    for (int y = 0; y < source.height; y++)
+        memcpy(frame->data[0] + (size_t)y * frame->linesize[0], source.rgb + y * line, line);
+    return upright_draw(upright, frame, view, picture, error);
 }

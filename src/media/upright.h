@@ -14,6 +14,10 @@ typedef struct {
 /* The whole frame, turned as a display matrix (or NULL) says. */
 View view_from_matrix(const int32_t *matrix);
 
+/* Cuts the view of a picture that is shown at that size, and gives the size that is left. */
+bool view_crop(View *view, Crop crop, int *shown_width, int *shown_height, const char *path,
+               GError **error);
+
 /* Keeps its filters from one frame to the next. All zeros is valid. */
 typedef struct {
     char *description;
@@ -26,3 +30,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Upright, upright_clear)
 
 /* Fills an allocated picture. The result depends on this frame alone. */
 bool upright_draw(Upright *upright, AVFrame *frame, View view, Picture picture, GError **error);
+bool upright_draw_picture(Upright *upright, Picture source, View view, Picture picture,
+                          GError **error);

@@ -10,8 +10,6 @@
 #include <libavutil/pixdesc.h>
 #include <math.h>
 
-/* Shapes that differ by less than this share are the same shape, rounded to whole pixels. */
-static const double SAME_SHAPE = 0.02;
 /* A header that claims pixels wider or narrower than this is wrong. */
 static const double WIDEST_PIXEL = 8;
 
@@ -71,32 +69,6 @@ static VideoInfo describe(const Video *video) {
     };
 }
 
-static bool apply_crop(Video *video, const char *path, GError **error) {
-    Crop crop = video->options.crop;
-    if (crop.width <= 0 || crop.height <= 0)
-        return true;
-    VideoInfo *info = &video->info;
-    double width = info->width, height = info->height;
-    if (crop.of_width > 0 &&
-        fabs(width * crop.of_height / (height * crop.of_width) - 1) < SAME_SHAPE) {
-        width = crop.of_width;
-        height = crop.of_height;
-    }
-    double right = width - crop.x - crop.width, bottom = height - crop.y - crop.height;
-    if (crop.x < 0 || crop.y < 0 || right < 0 || bottom < 0)
-        return fail(error, ERROR_INPUT,
-                    "%s is %dx%d, and the crop %d,%d,%d,%d reaches outside it; --crop takes "
-                    "X,Y,W,H in pixels of the upright picture",
-                    path, info->width, info->height, crop.x, crop.y, crop.width, crop.height);
-    video->view.left = crop.x / width;
-    video->view.top = crop.y / height;
-    video->view.right = right / width;
-    video->view.bottom = bottom / height;
-    info->width = MAX(1, (int)lround(info->width * (crop.width / width)));
-    info->height = MAX(1, (int)lround(info->height * (crop.height / height)));
-    return true;
-}
-
 Video *video_open(const char *path, VideoOptions options, GError **error) {
     g_autoptr(Video) video = g_new0(Video, 1);
     video->options = options;
@@ -111,7 +83,10 @@ Video *video_open(const char *path, VideoOptions options, GError **error) {
     if (!open_decoder(video, video->pictures ? video->pictures->pdata[0] : path, error))
         return NULL;
     video->info = describe(video);
-    return apply_crop(video, path, error) ? g_steal_pointer(&video) : NULL;
+    return view_crop(&video->view, options.crop, &video->info.width, &video->info.height, path,
+                     error)
+               ? g_steal_pointer(&video)
+               : NULL;
 }
 
 void video_free(Video *video) {

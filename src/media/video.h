@@ -14,13 +14,6 @@
 /* Times that differ by less than this are the same. */
 #define VIDEO_TIME_ERROR 1e-6
 
-/* In pixels of the shown picture. All zeros is the whole picture. */
-typedef struct {
-    int x, y, width, height;
-    /* The picture that it was measured on, or zeros. On that shape at another size, it scales. */
-    int of_width, of_height;
-} Crop;
-
 /* All zeros is valid. */
 typedef struct {
     Crop crop;

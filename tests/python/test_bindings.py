@@ -1,6 +1,7 @@
 """The installed package, as a user imports it."""
 
 import json
+import pickle
 import re
 import signal
 import subprocess
@@ -42,6 +43,42 @@ def test_every_command_has_a_function():
     commands = re.findall(r"^  ([a-z-]+(?: [a-z]+)?)  ", overview, re.MULTILINE)
     assert len(commands) > 15
     assert {re.sub("[ -]", "_", name) for name in commands} <= set(stepwise.__all__)
+
+
+def test_an_open_procedure_gives_what_the_commands_give(procedure):
+    opened = stepwise.Procedure(procedure)
+    graph = stepwise.graph(procedure)
+    assert [step["name"] for step in opened.steps] == [step["name"] for step in graph["steps"]]
+    assert [list(edge) for edge in opened.edges] == graph["edges"]
+    assert (opened.columns, opened.rate) == (16, 5)
+    rows = take([0, 2, 1, 3], 9)
+    assert [row["step"][-1] for row in opened.segment(rows)] == list("1324")
+    for given, rate in ((rows, None), (np.asfortranarray(np.repeat(rows, 6, axis=0)), 30)):
+        expected = stepwise.segment(procedure, given, rate=rate)["segments"]
+        assert opened.segment(given, rate=rate) == expected
+    assert pickle.loads(pickle.dumps(opened)).segment(rows) == opened.segment(rows)
+    with pytest.raises(stepwise.InputError, match="3 columns"):
+        opened.segment(rows[:, :3])
+    with pytest.raises(stepwise.UsageError, match="not a procedure"):
+        stepwise.Procedure(procedure / "none")
+
+
+def test_every_kind_of_word_comes_as_dictionaries(takes, tmp_path):
+    first, second, third = list(takes)[:3]
+    names = {"pick": "Take one", "place": "", "turn": "", "press": ""}
+    labels = [{"recording": first, "time": 2 + 5 * i, "step": name} for i, name in enumerate(names)]
+    labels += [{"recording": second, "step": name} for name in names]
+    stepwise.learn(takes, tmp_path, rate=5, labels=labels, outline=names, marks="every")
+    result = stepwise.relearn(tmp_path, labels=[{"recording": third, "start": 17, "step": "press"}])
+    assert [step["name"] for step in result["steps"]] == list(names)
+    assert stepwise.Procedure(tmp_path).steps[0]["description"] == "Take one"
+    assert f'"{first}",7.000,place' in (tmp_path / "marks.csv").read_text()
+    assert f'"{second}",turn' in (tmp_path / "transcripts.csv").read_text()
+    assert f'"{third}",17.000,' in (tmp_path / "segments.csv").read_text()
+    with pytest.raises(stepwise.UsageError, match="'until'"):
+        stepwise.relearn(
+            tmp_path, labels=[{"recording": first, "start": 0, "until": 2, "step": "a"}]
+        )
 
 
 def test_arrays_keep_their_names_and_rate(procedure, takes):

@@ -1,0 +1,133 @@
+"""A procedure that is opened once, and applied to arrays in memory."""
+
+import ctypes
+import weakref
+from collections.abc import Iterator
+from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .errors import UsageError
+from .library import Progress, Result, Text, encode, invoke, load
+
+
+class _Step(ctypes.Structure):
+    _fields_ = (
+        ("id", c_int),
+        ("name", c_char_p),
+        ("description", c_char_p),
+        ("optional", c_int),
+        ("repeats", c_int),
+    )
+
+
+class _Edge(ctypes.Structure):
+    _fields_ = (("before", c_size_t), ("after", c_size_t))
+
+
+class _Segment(ctypes.Structure):
+    _fields_ = (
+        ("recording", c_char_p),
+        ("start", c_double),
+        ("end", c_double),
+        ("step", c_char_p),
+        ("confidence", c_double),
+    )
+
+
+_Item = TypeVar("_Item", bound=ctypes.Structure)
+
+
+def _each(function: str, owner: c_void_p, kind: type[_Item]) -> Iterator[_Item]:
+    index = 0
+    while getattr(load(), function)(owner, c_size_t(index), ctypes.byref(item := kind())):
+        yield item
+        index += 1
+
+
+class Procedure:
+    """What the folder held when this was made. Threads may share one.
+
+    steps: dictionaries of id, name, optional, repeats and description, in their usual order
+    edges: pairs of names, each a step and one that needs it first
+    columns, rate: the features in a row, and the samples a second that it works at
+    """
+
+    def __init__(self, folder: Text, *, backbone: Text | None = None) -> None:
+        library = load()
+        self.folder, self._backbone = folder, backbone
+        self._handle = c_void_p()
+        weakref.finalize(self, library.stw_procedure_free, self._handle)
+        options = {} if backbone is None else {"backbone": backbone}
+        invoke("procedure_open", [encode(folder)], options, None, self._handle, stacklevel=3)
+        self.steps: list[dict[str, Any]] = [
+            {
+                "id": step.id,
+                "name": step.name.decode(),
+                "optional": bool(step.optional),
+                "repeats": bool(step.repeats),
+                "description": step.description and step.description.decode(),
+            }
+            for step in _each("stw_procedure_step", self._handle, _Step)
+        ]
+        self.edges: list[tuple[str, str]] = [
+            (self.steps[edge.before]["name"], self.steps[edge.after]["name"])
+            for edge in _each("stw_procedure_edge", self._handle, _Edge)
+        ]
+        self.columns: int = library.stw_procedure_columns(self._handle)
+        self.rate: float = library.stw_procedure_rate(self._handle)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy would outlive the handle, so it opens the folder again."""
+        return _reopen, (self.folder, self._backbone)
+
+    def segment(
+        self,
+        array: ArrayLike,
+        rate: float | None = None,
+        *,
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> list[Result]:
+        """The segments of features (time x columns) or RGB frames (time x height x width x 3).
+
+        rate is their number a second; the default is that of the procedure's own inputs.
+        """
+        given = np.asarray(array)
+        if given.ndim == 2 and given.dtype.kind in "biuf":
+            name, held = "rows", np.ascontiguousarray(given, np.float32)
+        elif given.ndim == 4 and given.shape[-1] == 3 and given.dtype == np.uint8:
+            name, held = "frames", np.ascontiguousarray(given)
+        else:
+            raise UsageError(
+                f"the array is {given.dtype} of shape {given.shape}; give features as time x"
+                " columns, or RGB frames as uint8 of time x height x width x 3"
+            )
+        if rate is not None and not rate > 0:
+            raise UsageError(f"the rate is {rate}; give the rows or frames a second")
+        shape = map(c_size_t, held.shape[:3])
+        arguments = [self._handle, c_void_p(held.ctypes.data), *shape, c_double(rate or 0)]
+        options = {} if threads is None else {"threads": str(threads)}
+        segments = c_void_p()
+        try:
+            invoke(
+                f"procedure_segment_{name}", arguments, options, progress, segments, stacklevel=3
+            )
+            return [
+                {
+                    "recording": row.recording.decode(),
+                    "start": row.start,
+                    "end": row.end,
+                    "step": row.step.decode(),
+                    "confidence": round(row.confidence, 3),
+                }
+                for row in _each("stw_segments_get", segments, _Segment)
+            ]
+        finally:
+            load().stw_segments_free(segments)
+
+
+def _reopen(folder: Text, backbone: Text | None) -> Procedure:
+    return Procedure(folder, backbone=backbone)
