@@ -183,6 +183,7 @@ TEST(a_fault_is_named_by_line_and_cause) {
         {"x\ty\n1,234\t0.5\n2\t1\n", "t.txt:2: a number here may be a fraction"},
         {"x \xb0,y\n1,2\n", "--encoding"},
         {"take,time,x\n1,0,5\n1,1,6\n2,0,7\n2,1,8\n", "t.txt:4: 'time' goes back here"},
+        {"x,y\n1,2\n3,4,5\n1,2\n1,2\n1,2\n1,2\n1,2\n", "t.txt:3: this row has 3 columns"},
         {"frame,x\n0,1\n0,2\n1,3\n1,4\n", "several rows for one 'frame'"},
     };
     const char *said = NULL;

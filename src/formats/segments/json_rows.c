@@ -214,6 +214,8 @@ bool json_rows_read(const SegmentFile *file, const json_t *root, Segments *segme
     bool only_ours = json_object_get(json_array_get(ours, 0), "recording") ||
                      (json_is_array(ours) && json_array_size(ours) == 0);
     const json_t *rows = only_ours ? ours : root;
+    if (only_ours && json_is_segment(json_array_get(ours, 0)))
+        walk.mapped = NULL;
     if (!visit(&walk, rows, NULL, error))
         return false;
     return walk.number > 0 || (json_is_array(rows) && json_array_size(rows) == 0) ||

@@ -46,8 +46,15 @@ static const Shape *shape_of(const char *path, TextOptions options, bool nearest
     return nearest ? allowed : NULL;
 }
 
+/* `eval` gives one --columns for two files, and the other may be our own output. */
+static bool is_ours(const char *path, TextOptions options) {
+    static const CsvColumn ours[] = {{"recording"}, {"start"}, {"end"}, {"step"}, {0}};
+    return options.columns && csv_file_has_columns_as(path, ours, (TextOptions){options.encoding});
+}
+
 bool segment_table_recognise(const char *path, TextOptions options) {
-    return shape_of(path, options, false) || event_table_recognise(path, options);
+    return shape_of(path, options, false) || is_ours(path, options) ||
+           event_table_recognise(path, options);
 }
 
 bool table_row_seconds(const SegmentFile *file, const CsvFile *csv, int row, int column,
@@ -183,9 +190,15 @@ static void settle_frames(const SegmentFile *file, Segment *rows, int count) {
 
 bool segment_table_read(const SegmentFile *file, Segments *segments, GError **error) {
     TextOptions options = file->options.text;
-    if (!shape_of(file->path, options, false) && event_table_recognise(file->path, options))
+    const Shape *shape = shape_of(file->path, options, false);
+    if (!shape && event_table_recognise(file->path, options))
         return event_table_read(file, segments, error);
-    const Shape *shape = shape_of(file->path, options, true);
+    if (!shape && is_ours(file->path, options)) {
+        segment_file_warn(
+            file, "it lacks a column that --columns names, so it is read by its own headings");
+        options.columns = NULL;
+    }
+    shape = shape ? shape : shape_of(file->path, options, true);
     g_autoptr(CsvFile) csv = csv_file_read_as(file->path, shape->columns, options, error);
     if (!csv)
         return false;

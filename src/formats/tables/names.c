@@ -119,21 +119,29 @@ static void note_first_above(TableLayout *layout, const GArray *rows, int first)
     }
 }
 
+/* Last columns that only the earlier rows fill count too, where the later ones leave them empty. */
+static void widen_to_early_rows(TableLayout *layout, const GArray *rows, int first) {
+    int middle = (first + (int)rows->len) / 2;
+    for (int i = first; i < middle; i++)
+        if (!sampled_at(rows, i)->comment)
+            widen(layout, MIN(sampled_at(rows, i)->row.count, sampled_at(rows, middle)->row.width));
+}
+
+/* A title that a spreadsheet has padded with empty cells heads nothing. */
+static bool is_padded_title(char *const *cells, int width) {
+    int filled = count_filled(cells);
+    return 2 * filled < width || (width > 1 && filled == 1 && cells[0] && *cells[0]);
+}
+
 /* Only as many rows count as it takes to tell the columns apart, so that a title, or the name of
  * the network above a pose tracker's headings, is part of no name. */
 void table_layout_name_columns(TableLayout *layout, const GArray *rows, int first) {
-    for (int i = first; i < (int)rows->len; i++)
-        if (!sampled_at(rows, i)->comment && sampled_at(rows, i)->kinds[0] != CELL_TEXT &&
-            2 * i < (int)rows->len)
-            widen(layout, sampled_at(rows, i)->row.count);
+    widen_to_early_rows(layout, rows, first);
     note_first_above(layout, rows, first);
     g_autoptr(GPtrArray) found = heading_rows_new(layout, rows, first);
     bool has_units = found->len > 1 && is_units_row(found->pdata[0], found->pdata[1]);
-    /* A title that a spreadsheet has padded with empty cells heads nothing. */
     layout->headed =
-        found->len > 1 ||
-        (found->len == 1 && 2 * count_filled(found->pdata[0]) >=
-                                layout->width + (layout->width == 2 && **(GStrv)found->pdata[0]));
+        found->len > 1 || (found->len == 1 && !is_padded_title(found->pdata[0], layout->width));
     if (layout->headed)
         widen(layout, (int)g_strv_length(found->pdata[has_units]));
     int units = has_units ? (int)g_strv_length(found->pdata[0]) : 0;
