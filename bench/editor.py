@@ -14,8 +14,9 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from common import ROOT, Tool, print_table, write_rows
 from playwright.sync_api import Page, sync_playwright
+
+from common import ROOT, Tool, print_table, write_rows
 
 STEPS, COLUMNS, RATE, ROUNDS = 8, 64, 2, 5
 HOUR = 3600

@@ -56,14 +56,17 @@ static double number_of(const Request *request, const char *name) {
     return text ? g_ascii_strtod(text, NULL) : NAN;
 }
 
-/* Our times count from a file's start, and Chromium's from its clock's zero. A browser's first
- * request is enough to refuse, after which the page takes the proxy. */
-static bool has_late_start(const Request *request, const char *path) {
+/* Browsers disagree with our times where a file's clock starts late, or where it was trimmed by
+ * hiding its first frames. Refusing their first request is enough: the page then takes the proxy.
+ */
+static bool has_odd_start(const Request *request, const char *path) {
     static const double LATE = 0.005;
     if (request->range && !g_str_has_prefix(request->range, "bytes=0-"))
         return false;
     g_autoptr(Container) container = container_open(path, NULL);
-    return container && container_seconds(container, 0) < -LATE;
+    g_autoptr(AVPacket) first = av_packet_alloc();
+    return container && first && container_read(container, first) &&
+           (container_seconds(container, 0) < -LATE || first->flags & AV_PKT_FLAG_DISCARD);
 }
 
 bool serve_video(Editor *editor, const Request *request, Reply *reply, GError **error) {
@@ -72,7 +75,7 @@ bool serve_video(Editor *editor, const Request *request, Reply *reply, GError **
         return false;
     const Recording *recording = recording_of(request, procedure->recordings);
     g_auto(Playable) video = recording ? playable_of(procedure, recording) : (Playable){0};
-    if (!video.path || has_late_start(request, video.path))
+    if (!video.path || has_odd_start(request, video.path))
         return not_found(error);
     reply->type = path_has_extension(video.path, ".webm") ? "video/webm" : "video/mp4";
     reply->file = g_steal_pointer(&video.path);

@@ -289,6 +289,17 @@ def test_video_is_served_in_ranges(learned, editor):
     assert reply.headers["Content-Range"] == f"bytes 10-19/{len(whole)}"
 
 
+def test_a_file_with_hidden_first_frames_is_not_served_since_firefox_shows_them(copy, serve):
+    video = copy / "recordings/take-02.mp4"
+    trim = ["ffmpeg", "-v", "error", "-ss", "1", "-i", video, "-c", "copy", copy / "trimmed.mp4"]
+    subprocess.run(trim, check=True)
+    (copy / "trimmed.mp4").replace(video)
+    stepwise(copy, "report", "truck", "--recordings", "recordings")
+    editor = serve(copy / "truck")
+    assert editor.request("video?recording=take-02").status == 404
+    assert editor.request("video?recording=take-03").status == 200
+
+
 def test_features_alone_show_their_timeline_in_a_narrow_window(demo, tmp_path, serve, visit):
     stepwise(demo, "features", "recordings", "-o", tmp_path / "tables", "--backbone=basic")
     stepwise(tmp_path, "learn", "tables", "-o", "p", "--steps=4")
