@@ -47,6 +47,11 @@ double recording_time(const Recording *recording, int row) {
     return fmin(recording->start + row / recording->rate, recording->end);
 }
 
+bool recording_has_time(const Recording *recording, double time) {
+    double sample = 1 / recording->rate;
+    return time >= recording->start - sample && time <= recording->end + sample;
+}
+
 /* Times are written to the millisecond, so one that is this early still means the next row. */
 static const double WRITTEN_ERROR = 5e-4;
 

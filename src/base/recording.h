@@ -43,6 +43,8 @@ static inline Recording *recordings_at(const GPtrArray *recordings, int index) {
 
 /* When a row starts; for the row after the last, when the recording ends. */
 double recording_time(const Recording *recording, int row);
+/* Give or take a sample. */
+bool recording_has_time(const Recording *recording, double time);
 /* The row that holds a time, clamped to the rows that there are. */
 int recording_row(const Recording *recording, double time);
 /* The rows from *first up to *end are those whose middle lies in the stretch; there may be none. */

@@ -28,7 +28,7 @@ static Hash hasher_finish(Hasher *hasher) {
     return hash;
 }
 
-static Hash hash_bytes(const void *data, size_t size) {
+Hash hash_bytes(const void *data, size_t size) {
     g_autoptr(Hasher) hasher = hasher_new();
     av_murmur3_update(hasher, data, size);
     return hasher_finish(hasher);

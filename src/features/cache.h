@@ -13,6 +13,7 @@ typedef struct {
 } Hash;
 
 G_GNUC_PRINTF(1, 2) Hash hash_of(const char *format, ...);
+Hash hash_bytes(const void *data, size_t size);
 bool hash_file(const char *path, Hash *hash, GError **error);
 
 /* For a number in a key: exact, and the same in every locale. */

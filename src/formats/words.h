@@ -14,7 +14,7 @@ extern const char *const WORD_NAMES[WORD_KINDS];
 typedef enum {
     CONFIDENCE_COPIED,  /* they stay in rows that the user changes */
     CONFIDENCE_CHECKED, /* they are there only while a recording's rows are as we wrote them */
-    CONFIDENCE_LOST,    /* the format cannot hold them */
+    CONFIDENCE_LOST,    /* the format may not hold them */
 } ConfidenceKind;
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "procedure/constraining.h"
 
 #include "base/labelling.h"
-#include "procedure/known.h"
 #include "procedure/rows.h"
 #include "procedure/saying.h"
 

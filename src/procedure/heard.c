@@ -3,103 +3,13 @@
 #include "base/files.h"
 #include "formats/text.h"
 #include "procedure/names.h"
+#include "procedure/returned.h"
 #include "procedure/rows.h"
 #include "procedure/saying.h"
 #include "procedure/stored.h"
 
 /* Of the files that are remembered, the first few stay, and the oldest of the rest make room. */
 enum { MOST_FILES = 64, FIRST_FILES = 16 };
-
-typedef enum { ROWS_AS_WRITTEN, ROWS_CORRECTED, ROWS_NOT_OURS } RowsOrigin;
-
-/* The versions of segments.csv that a procedure knows of, the saved one first. */
-static void add_versions(GPtrArray *all, const Procedure *procedure) {
-    const json_t *found = procedure ? procedure->stored->sheets[WORD_SEGMENTS].versions : NULL;
-    for (size_t i = 0; procedure && i <= json_array_size(found); i++) {
-        const char *name = i == 0 ? stored_file(procedure, "segments")
-                                  : json_get_text(json_array_get(found, i - 1), "file");
-        Segments *rows = sheet_version_read(procedure, name, WORD_SEGMENTS);
-        if (rows)
-            g_ptr_array_add(all, rows);
-    }
-}
-
-static bool same_rows(SegmentRun a, SegmentRun b) {
-    for (int i = 0; i < a.count && a.count == b.count; i++)
-        if (fabs(a.rows[i].start - b.rows[i].start) > 2 * LEAST_OVERLAP ||
-            fabs(a.rows[i].end - b.rows[i].end) > 2 * LEAST_OVERLAP ||
-            !g_str_equal(a.rows[i].step, b.rows[i].step))
-            return false;
-    return a.count == b.count;
-}
-
-static bool has_guess(SegmentRun run) {
-    for (int i = 0; i < run.count; i++)
-        if (segment_is_guess(&run.rows[i]))
-            return true;
-    return false;
-}
-
-static RowsOrigin origin_in(const Procedure *procedure, SegmentRun run) {
-    if (!procedure || !json_object_get(stored_written(procedure, "segments"), run.rows->recording))
-        return ROWS_NOT_OURS;
-    return written_has_rows(procedure, run) ? ROWS_AS_WRITTEN : ROWS_CORRECTED;
-}
-
-/* The same rows as they were saved, with their confidences; or none. */
-static SegmentRun saved_alike(const Procedure *procedure, GPtrArray *versions, SegmentRun run) {
-    for (guint i = 0; i < versions->len; i++) {
-        SegmentRun saved = segments_of(versions->pdata[i], run.rows->recording);
-        if (same_rows(saved, run))
-            return saved;
-    }
-    SegmentRun present = segments_of(procedure->segments, run.rows->recording);
-    return same_rows(present, run) ? present : (SegmentRun){0};
-}
-
-static bool is_guess(const Segment *row, const void *data G_GNUC_UNUSED) {
-    return segment_is_guess(row);
-}
-
-/* A row without a confidence is the user's word, and so are all rows of a recording that differs
- * from what we wrote. The file may be a corrected copy from another procedure, beside it. */
-static void drop_guesses(const Procedure *procedure, const char *path, Words *words,
-                         int *least_steps, Job *job) {
-    Segments *given = words->rows[WORD_SEGMENTS];
-    if (words->confidence == CONFIDENCE_COPIED &&
-        !has_guess((SegmentRun){given->rows, given->count}))
-        return;
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(Procedure) beside = procedure_open(folder, PROCEDURE_READ, NULL);
-    g_autoptr(GPtrArray) versions = g_ptr_array_new_with_free_func((GDestroyNotify)segments_free);
-    add_versions(versions, procedure);
-    add_versions(versions, beside);
-    int unverified = 0, steps = rows_count_steps(given);
-    for (SegmentRun run = {0}; segments_next_run(given, &run);) {
-        Segment *rows = given->rows + (run.rows - given->rows);
-        SegmentRun saved = saved_alike(procedure, versions, run);
-        RowsOrigin origin = MIN(origin_in(procedure, run), origin_in(beside, run));
-        bool lost = words->confidence != CONFIDENCE_COPIED && !has_guess(run);
-        for (int i = 0; lost && i < saved.count; i++)
-            rows[i].confidence = saved.rows[i].confidence;
-        if (words->confidence != CONFIDENCE_COPIED || origin == ROWS_AS_WRITTEN || has_guess(saved))
-            continue;
-        unverified += origin == ROWS_NOT_OURS && has_guess(run);
-        for (int i = 0; i < run.count; i++)
-            rows[i].confidence = NAN;
-    }
-    if (unverified)
-        job_warn(job,
-                 "%s: %d recordings have rows with a confidence, and no procedure here shows which "
-                 "you corrected, so all count as your word; remove the rows that should not",
-                 path, unverified);
-    if (rows_remove(given, is_guess, NULL) == 0)
-        return;
-    if (given->count > 0)
-        *least_steps = MAX(*least_steps, steps);
-    else
-        job_warn(job, "%s holds no label or correction of yours among its segments", path);
-}
 
 /* A segment or a mark counts alone, and a transcript or an outline whole. */
 static char *digest_of_new(WordKind kind, SegmentRun run) {
@@ -119,20 +29,23 @@ static bool next_unit(const Segments *rows, WordKind kind, SegmentRun *unit) {
     return next < rows->count;
 }
 
-/* An outline that came with labels is none of their file's. */
-static WordKind kinds_end(const Words *words, bool labels) {
-    return labels || words->rows[WORD_OUTLINE]->count == 0 ? WORD_OUTLINE : WORD_KINDS;
-}
-
-static char *digests_new(const Words *words, WordKind end) {
+static char *digests_new(const Words *words) {
     GString *text = g_string_new("");
-    for (WordKind kind = 0; kind < end; kind++) {
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++) {
         for (SegmentRun unit = {0}; next_unit(words->rows[kind], kind, &unit);) {
             g_autofree char *digest = digest_of_new(kind, unit);
             g_string_append_printf(text, "%s\n", digest);
         }
     }
     return g_string_free(text, false);
+}
+
+/* The last labels that were given, or the last outline. */
+static size_t last_source(const json_t *sources, bool outline) {
+    for (size_t i = json_array_size(sources); i-- > 0;)
+        if (json_is_true(json_object_get(json_array_get(sources, i), "outline")) == outline)
+            return i;
+    return 0;
 }
 
 static int find_source(const json_t *sources, const char *member, const char *value, size_t first) {
@@ -156,10 +69,6 @@ static GHashTable *lines_new(char *text) {
     return lines;
 }
 
-static bool is_emptied(const Segment *row, const void *data G_GNUC_UNUSED) {
-    return !row->step;
-}
-
 /* Returns how many of those rows no longer hold. */
 static int drop_repeated(Procedure *procedure, Segments *rows, WordKind kind, GHashTable *before,
                          bool all) {
@@ -171,7 +80,7 @@ static int drop_repeated(Procedure *procedure, Segments *rows, WordKind kind, GH
         for (int i = 0; i < unit.count; i++)
             rows->rows[unit.rows - rows->rows + i].step = NULL;
     }
-    rows_remove(rows, is_emptied, NULL);
+    rows_remove_emptied(rows);
     names_follow(procedure, repeated, NULL, &(Job){0});
     g_autoptr(GHashTable) present = rows_by_key_new(*procedure_sheet(procedure, kind));
     int changed = 0;
@@ -183,7 +92,6 @@ static int drop_repeated(Procedure *procedure, Segments *rows, WordKind kind, GH
 typedef struct {
     GHashTable *before, *now; /* digests */
     GHashTable *fresh;        /* the new rows, by recording */
-    WordKind kind;
 } Revision;
 
 /* A segment that the file had, and in whose place it now has another. */
@@ -198,40 +106,56 @@ static bool is_revised(const Segment *row, const void *data) {
            !g_hash_table_contains(revision->now, digest);
 }
 
-static void remember(Procedure *procedure, const char *file, const char *digest, const char *rows) {
+/* Format 1 kept no account of files. Where the user has corrected a recording since it was saved,
+ * rows that are those saved, or are older than the correction, were given before. */
+static int drop_outdated(const Procedure *procedure, const char *path, Segments *given) {
+    g_autofree char *sheet = sheet_path_new(procedure, WORD_SEGMENTS);
+    bool older = file_changed_at(path) < file_changed_at(sheet);
+    for (SegmentRun run = {0}; segments_next_run(given, &run);) {
+        SegmentRun own = segments_of(procedure->segments, run.rows->recording);
+        bool corrected = own.count && !written_has_rows(procedure, own) && !rows_same(own, run);
+        bool outdated = corrected && (older || written_has_rows(procedure, run));
+        for (int i = 0; outdated && i < run.count; i++)
+            given->rows[run.rows - given->rows + i].step = NULL;
+    }
+    return rows_remove_emptied(given);
+}
+
+static void remember(Procedure *procedure, const char *file, bool outline, const char *digest,
+                     const char *rows) {
     json_t *sources = procedure->stored->labels;
     g_autofree char *name = part_name_new("labels", "txt", rows, strlen(rows));
     int earlier = find_source(sources, "file", file, 0);
     if (earlier >= 0 || json_array_size(sources) >= MOST_FILES)
         json_array_remove(sources, earlier >= 0 ? earlier : FIRST_FILES);
-    json_array_append_new(sources,
-                          json_pack("{ss ss ss}", "file", file, "digest", digest, "rows", name));
+    json_array_append_new(sources, json_pack("{ss sb ss ss}", "file", file, "outline", outline,
+                                             "digest", digest, "rows", name));
     json_object_set_new(procedure->stored->unsaved, name, json_string(rows));
 }
 
-bool heard_sift(Procedure *procedure, const char *path, bool from_start, Words *words,
-                int *least_steps, Job *job, GError **error G_GNUC_UNUSED) {
+void heard_sift(Procedure *procedure, const char *path, bool from_start, Words *words,
+                int *least_steps, Job *job) {
     const json_t *sources = procedure->stored->labels;
-    bool labels = words->rows[WORD_SEGMENTS]->count || words->rows[WORD_MARKS]->count ||
-                  words->rows[WORD_TRANSCRIPTS]->count;
-    WordKind end = kinds_end(words, labels);
-    g_autofree char *whole = digests_new(words, end), *digest = digest_new(whole, strlen(whole));
+    bool outline = words->rows[WORD_OUTLINE]->count > 0;
+    g_autofree char *whole = digests_new(words), *digest = digest_new(whole, strlen(whole));
     g_autofree char *relative = path_relative_new(path, procedure->folder);
     g_autofree char *file = g_utf8_make_valid(relative, -1);
     int index = find_source(sources, "file", file, 0);
     if (index < 0)
-        index = find_source(sources, "digest", digest,
-                            from_start ? 0 : MAX(json_array_size(sources), 1) - 1);
+        index =
+            find_source(sources, "digest", digest, from_start ? 0 : last_source(sources, outline));
     const json_t *source = index < 0 ? NULL : json_array_get(sources, index);
     bool unchanged = g_strcmp0(json_get_text(source, "digest"), digest) == 0;
     g_autofree char *earlier = source_rows_new(procedure, source);
 
-    drop_guesses(procedure, path, words, least_steps, job);
-    g_autofree char *rows = digests_new(words, end);
-    remember(procedure, file, digest, rows);
+    returned_sift(procedure, path, words, least_steps, job);
+    g_autofree char *rows = digests_new(words);
+    remember(procedure, file, outline, digest, rows);
     g_autoptr(GHashTable) before = lines_new(earlier), now = lines_new(rows);
-    int changed = 0;
-    for (WordKind kind = 0; kind < end; kind++)
+    int changed = stored_in_format_1(procedure)
+                      ? drop_outdated(procedure, path, words->rows[WORD_SEGMENTS])
+                      : 0;
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++)
         changed += drop_repeated(procedure, words->rows[kind], kind, before, unchanged);
     if (changed)
         job_note(job,
@@ -242,5 +166,4 @@ bool heard_sift(Procedure *procedure, const char *path, bool from_start, Words *
     int revised = rows_remove(procedure->segments, is_revised, &(Revision){before, now, fresh});
     if (revised)
         job_note(job, "The changed rows of %s displace %d that it had before.", path, revised);
-    return true;
 }

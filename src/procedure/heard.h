@@ -9,5 +9,5 @@
 /* Leaves in the words only what is new, and remembers the file. A file is the same as an earlier
  * one by its path; or by its content, if that came last or `from_start` is set. Where it also
  * holds guesses, *least_steps is raised to the number of steps that it shows. */
-bool heard_sift(Procedure *procedure, const char *path, bool from_start, Words *words,
-                int *least_steps, Job *job, GError **error);
+void heard_sift(Procedure *procedure, const char *path, bool from_start, Words *words,
+                int *least_steps, Job *job);

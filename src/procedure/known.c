@@ -31,11 +31,6 @@ bool recordings_agree(const Recording *a, const Recording *b) {
     return difference <= MOST_DIFFERENCE * energy;
 }
 
-bool recording_has_time(const Recording *recording, double time) {
-    double sample = 1 / recording->rate;
-    return time >= recording->start - sample && time <= recording->end + sample;
-}
-
 /* Of a recording that shares only some of its time, what was said of that time. */
 static bool copy_word(Words to, json_t *every, const Recording *recording,
                       const Procedure *procedure, const Recording *own, GError **error) {

@@ -10,9 +10,6 @@ char *procedure_whole_name_new(const Procedure *procedure, const Recording *reco
 /* Whether they share some time, and have the same features there. */
 bool recordings_agree(const Recording *a, const Recording *b);
 
-/* Give or take a sample. */
-bool recording_has_time(const Recording *recording, double time);
-
 /* As procedure_segment, but under what the user has said of those that the procedure knows, by
  * name or by file; their segments are in the result as they gave them. */
 Segments *procedure_segment_known(const Procedure *procedure, const GPtrArray *recordings, Job *job,

@@ -34,6 +34,12 @@ bool procedure_is_labelled(const Procedure *procedure) {
 }
 
 bool procedure_labels_edited(const Procedure *procedure) {
+    for (int i = 0; i < procedure->segments->count; i++)
+        if (procedure->segments->rows[i].notes)
+            return true;
+    for (int i = 0; i < task_graph_size(procedure->graph); i++)
+        if (step_notes_any(&task_graph_step(procedure->graph, i)->notes))
+            return true;
     return procedure->graph_edited ||
            json_get_number(procedure->settings, FINGERPRINT) != fingerprint_of(procedure->segments);
 }

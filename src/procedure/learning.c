@@ -7,6 +7,7 @@
 #include "procedure/rows.h"
 #include "procedure/saying.h"
 #include "procedure/steps.h"
+#include "procedure/stored.h"
 
 /* A recording labelled this fully shows which steps there are. */
 static const double NEARLY_WHOLE = 0.8;
@@ -179,7 +180,7 @@ static bool add_earlier(Lesson *lesson, const Procedure *procedure, GError **err
     for (int i = 0; i < lesson->count; i++) {
         const Recording *recording = recordings_at(procedure->recordings, i);
         SegmentRun run = segments_indexed(index, recording->name);
-        if (procedure_has_segmented(procedure, recording) &&
+        if (written_has_recording(procedure, recording->name) &&
             !labelling_from_segments(&lesson->earlier[i], recording, run, lesson->states,
                                      ROW_BACKGROUND, error))
             return false;

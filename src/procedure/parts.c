@@ -3,6 +3,7 @@
 #include "procedure/stored.h"
 
 #include "base/files.h"
+#include "features/cache.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -15,8 +16,20 @@ char *digest_new(const void *data, size_t size) {
     return digest;
 }
 
+/* For tensors, which are checked at every opening: many times as fast as SHA-256. */
+static char *quick_digest_new(const void *data, size_t size) {
+    return g_strndup(hash_bytes(data, size).text, DIGEST_LENGTH);
+}
+
+static bool has_digest(const char *path, GMappedFile *file, char *(*make)(const void *, size_t)) {
+    g_autofree char *digest =
+        make(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    return g_str_has_prefix(strrchr(path, '-') + 1, digest);
+}
+
 char *part_name_new(const char *kind, const char *extension, const void *data, size_t size) {
-    g_autofree char *digest = digest_new(data, size);
+    g_autofree char *digest = g_str_equal(extension, "safetensors") ? quick_digest_new(data, size)
+                                                                    : digest_new(data, size);
     return g_strdup_printf("%s-%s.%s", kind, digest, extension);
 }
 
@@ -34,12 +47,9 @@ bool is_part_name(const char *name) {
 GBytes *part_read(const char *path, GError **error) {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, &cause);
-    if (mapped) {
-        g_autofree char *digest =
-            digest_new(g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped));
-        if (g_str_has_prefix(strrchr(path, '-') + 1, digest))
-            return g_mapped_file_get_bytes(mapped);
-    }
+    if (mapped &&
+        (has_digest(path, mapped, quick_digest_new) || has_digest(path, mapped, digest_new)))
+        return g_mapped_file_get_bytes(mapped);
     bool missing = g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT);
     if (cause && !missing)
         g_propagate_error(error, g_steal_pointer(&cause));

@@ -26,6 +26,10 @@ json_t *stored_written(const Procedure *procedure, const char *member) {
     return json_object_get(json_object_get(procedure->stored->manifest, "written"), member);
 }
 
+bool stored_in_format_1(const Procedure *procedure) {
+    return json_get_number(procedure->stored->manifest, "format_version") == 1;
+}
+
 static Stored *stored_new(void) {
     Stored *stored = g_new(Stored, 1);
     *stored = (Stored){.lock = -1,
@@ -126,10 +130,6 @@ bool procedure_reliable(const Procedure *procedure) {
 
 bool procedure_has_cycles(const Procedure *procedure) {
     return json_is_true(json_object_get(procedure->settings, "cycles"));
-}
-
-bool procedure_has_segmented(const Procedure *procedure, const Recording *recording) {
-    return json_object_get(stored_written(procedure, "segments"), recording->name) != NULL;
 }
 
 bool procedure_need_model(const Procedure *procedure, GError **error) {

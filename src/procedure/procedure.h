@@ -66,9 +66,6 @@ bool procedure_reliable(const Procedure *procedure);
 /* Whether its recordings were cut from long ones, with "cycles". */
 bool procedure_has_cycles(const Procedure *procedure);
 
-/* False for a recording that was added since it was last saved. */
-bool procedure_has_segmented(const Procedure *procedure, const Recording *recording);
-
 /* Fails, saying what to do, on a procedure made from labels without learning a model. */
 bool procedure_need_model(const Procedure *procedure, GError **error);
 

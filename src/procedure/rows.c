@@ -47,6 +47,23 @@ int rows_remove(Segments *rows, RowTest goes, const void *data) {
     return before - rows->count;
 }
 
+static bool is_emptied(const Segment *row, const void *data G_GNUC_UNUSED) {
+    return !row->step;
+}
+
+int rows_remove_emptied(Segments *rows) {
+    return rows_remove(rows, is_emptied, NULL);
+}
+
+bool rows_same(SegmentRun a, SegmentRun b) {
+    for (int i = 0; i < a.count && a.count == b.count; i++)
+        if (fabs(a.rows[i].start - b.rows[i].start) > 2 * LEAST_OVERLAP ||
+            fabs(a.rows[i].end - b.rows[i].end) > 2 * LEAST_OVERLAP ||
+            !g_str_equal(a.rows[i].step, b.rows[i].step))
+            return false;
+    return a.count == b.count;
+}
+
 bool row_is_overlapped(const Segment *row, SegmentRun over) {
     for (int i = 0; i < over.count && over.rows[i].start < row->end; i++)
         if (rows_overlap(row, &over.rows[i]) > LEAST_OVERLAP)

@@ -15,6 +15,8 @@ static inline double rows_overlap(const Segment *a, const Segment *b) {
 }
 /* Less than this is rounding. */
 #define LEAST_OVERLAP 5e-4
+/* Whether they have the same times and steps. */
+bool rows_same(SegmentRun a, SegmentRun b);
 bool row_is_overlapped(const Segment *row, SegmentRun over);
 
 bool rows_append(Segments *rows, SegmentRun run, GError **error);
@@ -27,6 +29,8 @@ Segments *rows_select_new(const Segments *rows, bool guesses, GError **error);
 typedef bool (*RowTest)(const Segment *row, const void *data);
 /* Returns how many went. */
 int rows_remove(Segments *rows, RowTest goes, const void *data);
+/* Those whose step has been set to NULL. */
+int rows_remove_emptied(Segments *rows);
 
 /* Takes the time of `over` out of the rows; with `fill`, its rows take that place. What is left of
  * a guess goes if it is shorter than `least`. */

@@ -9,11 +9,12 @@ static bool write_tensors(const Procedure *procedure, json_t *files, const char 
     return bytes && part_write(procedure, files, kind, "safetensors", bytes, error);
 }
 
-/* Features and thumbnails never change once they are in a procedure. */
+/* Features and thumbnails never change once they are in a procedure. Format 1 gave them a name
+ * that is slow to check. */
 static bool write_recordings(const Procedure *procedure, json_t *files, GError **error) {
     const Stored *stored = procedure->stored;
     if (procedure->recordings != stored->recordings ||
-        procedure->recordings->len != stored->recording_count)
+        procedure->recordings->len != stored->recording_count || stored_in_format_1(procedure))
         return write_tensors(procedure, files, "recordings",
                              recordings_encode(procedure->recordings, error), error);
     json_object_set_new(files, "recordings", json_string(stored_file(procedure, "recordings")));

@@ -60,10 +60,6 @@ static bool steps_differ(const Segment *a, const Segment *b) {
     return !g_str_equal(a->step, b->step);
 }
 
-static bool is_emptied(const Segment *row, const void *data G_GNUC_UNUSED) {
-    return !row->step;
-}
-
 /* A row of one of the procedure's tables, to be changed. */
 static Segment *own_row(Segments *rows, const Segment *row) {
     return rows->rows + (row - rows->rows);
@@ -121,7 +117,7 @@ static bool say_segments(Saying *saying, const Segments *rows, GError **error) {
                             segments_indexed(marks, row->recording));
         done = segments_add(again ? repeated : fresh, *row, error);
     }
-    rows_remove(procedure->marks, is_emptied, NULL);
+    rows_remove_emptied(procedure->marks);
     done = done && keep_together(fresh, repeated, error);
     segments_sort(fresh);
     return done && rows_cut(&procedure->segments, fresh, true, 0, error) &&
@@ -206,7 +202,7 @@ static bool say_marks(Saying *saying, const Segments *rows, GError **error) {
             }
         }
     }
-    rows_remove(procedure->marks, is_emptied, NULL);
+    rows_remove_emptied(procedure->marks);
     done = done && rows_append_all(procedure->marks, fresh, error);
     segments_sort(procedure->marks);
     segments_sort(holes);
@@ -252,16 +248,9 @@ static bool displace_by_transcript(Saying *saying, SegmentRun transcript, GError
             row->step = NULL;
         }
     }
-    rows_remove(procedure->segments, is_emptied, NULL);
-    rows_remove(procedure->marks, is_emptied, NULL);
+    rows_remove_emptied(procedure->segments);
+    rows_remove_emptied(procedure->marks);
     return true;
-}
-
-static bool same_steps(SegmentRun a, SegmentRun b) {
-    for (int i = 0; i < a.count && a.count == b.count; i++)
-        if (steps_differ(&a.rows[i], &b.rows[i]))
-            return false;
-    return a.count == b.count;
 }
 
 static bool is_listed(const Segment *row, const void *index) {
@@ -294,7 +283,7 @@ static bool say_transcripts(Saying *saying, const Segments *rows, GError **error
     Segments *transcripts = saying->procedure->transcripts;
     for (SegmentRun run = {0}; segments_next_run(rows, &run);) {
         SegmentRun earlier = segments_of(transcripts, run.rows->recording);
-        if (same_steps(run, earlier))
+        if (rows_same(run, earlier))
             continue;
         if (earlier.count && saying->displaced++ < MOST_NOTES)
             job_note(saying->job, "The new transcript of '%s' displaces the earlier one.",
@@ -311,7 +300,7 @@ static bool say_outline(Saying *saying, const Segments *rows, GError **error) {
     SegmentRun earlier = {procedure->outline->rows, procedure->outline->count};
     if (run.count == 0)
         return true;
-    if (earlier.count && !same_steps(run, earlier))
+    if (earlier.count && !rows_same(run, earlier))
         job_note(saying->job, "The new outline displaces the earlier one.");
     for (int i = 0; i < run.count; i++) {
         int step = task_graph_find(procedure->graph, run.rows[i].step);

@@ -50,6 +50,14 @@ static bool have_met(const Segment *before, const Segment *after, SegmentRun bas
     return false;
 }
 
+void sheet_note_overlap(const Segment *a, const Segment *b, Job *job) {
+    if (rows_overlap(a, b) > LEAST_OVERLAP)
+        job_note(job,
+                 SEGMENTS_FILE ":%d: in '%s', '%s' and '%s' overlap from %g s to %g s; the first "
+                               "holds there.",
+                 b->line, a->recording, a->step, b->step, b->start, fmin(a->end, b->end));
+}
+
 /* Where a changed row overlaps one that stayed, procedure_say tells of it. */
 static void note_boundaries(const Difference *difference, Job *job) {
     g_autoptr(GHashTable) base = segments_index_new(difference->edits->base);
@@ -57,11 +65,8 @@ static void note_boundaries(const Difference *difference, Job *job) {
         for (int i = 1; i < run.count; i++) {
             const Segment *a = &run.rows[i - 1], *b = &run.rows[i];
             int changed = !rows_find(difference->base, a) + !rows_find(difference->base, b);
-            if (changed == 2 && a->end - b->start > LEAST_OVERLAP)
-                job_note(job,
-                         SEGMENTS_FILE ":%d: in '%s', '%s' and '%s' overlap from %g s to %g s; "
-                                       "the first holds there.",
-                         b->line, a->recording, a->step, b->step, b->start, fmin(a->end, b->end));
+            if (changed == 2)
+                sheet_note_overlap(a, b, job);
             if (changed && b->start - a->end > LEAST_OVERLAP &&
                 have_met(a, b, segments_indexed(base, a->recording)))
                 job_note(job,

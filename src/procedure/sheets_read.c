@@ -140,8 +140,11 @@ static bool take_whole(Procedure *procedure, Reading *reading, const char *path,
          edited && reading->kind == WORD_SEGMENTS && segments_next_run(rows, &run);) {
         if (written_has_rows(procedure, run))
             continue;
-        for (int i = 0; i < run.count; i++)
+        for (int i = 0; i < run.count; i++) {
             rows->rows[run.rows - rows->rows + i].confidence = NAN;
+            if (i > 0)
+                sheet_note_overlap(&run.rows[i - 1], &run.rows[i], job);
+        }
     }
     const json_t *ids = stored_written(procedure, "steps");
     names_follow(procedure, rows, ids, job);
@@ -151,12 +154,13 @@ static bool take_whole(Procedure *procedure, Reading *reading, const char *path,
     return true;
 }
 
+/* Format 1 did not say what an update had found, so there the time tells of an edit. */
 static bool pending_holds(const Procedure *procedure, const Reading *reading, const char *name) {
     const json_t *versions = procedure->stored->sheets[reading->kind].versions;
     if (!name || g_strcmp0(name, json_get_text(json_array_get(versions, 0), "file")) == 0)
         return true;
     g_autofree char *manifest = procedure_path_new(procedure, MANIFEST_FILE);
-    return !stored_written(procedure, "found") &&
+    return stored_in_format_1(procedure) &&
            file_changed_at(reading->path) <= file_changed_at(manifest);
 }
 
@@ -168,7 +172,7 @@ static bool read_sheet(Procedure *procedure, Reading *reading, Job *job, GError 
     if (reading->pending && pending_holds(procedure, reading, name))
         return take_whole(procedure, reading, reading->pending, name, job, error);
     g_autofree char *copy = NULL;
-    if (g_strcmp0(name, written) != 0 && stored_written(procedure, "found"))
+    if (g_strcmp0(name, written) != 0 && !stored_in_format_1(procedure))
         copy = reading->pending ? g_strdup(reading->pending) : history_path_new(procedure, written);
     bool absent = kind != WORD_SEGMENTS && !g_file_test(reading->path, G_FILE_TEST_EXISTS);
     if (absent && !copy)

@@ -43,6 +43,7 @@ char *procedure_path_new(const Procedure *procedure, const char *name);
 /* One of the manifest's "files", or of its "written"; NULL when there is none. */
 const char *stored_file(const Procedure *procedure, const char *kind);
 json_t *stored_written(const Procedure *procedure, const char *member);
+bool stored_in_format_1(const Procedure *procedure);
 
 /* lock.c */
 extern const char *const EDITABLE_FILES[]; /* it ends with NULL */
@@ -90,6 +91,8 @@ Segments *sheet_version_read(const Procedure *procedure, const char *name, WordK
 /* written.c: the manifest's "written". */
 json_t *written_describe(const Procedure *procedure);
 void written_restore(Procedure *procedure);
+/* False for one that was added since the procedure was last saved. */
+bool written_has_recording(const Procedure *procedure, const char *name);
 /* Whether one recording's rows have the digest that was saved. */
 bool written_has_rows(const Procedure *procedure, SegmentRun run);
 
@@ -102,6 +105,8 @@ typedef struct {
 /* Takes out of the procedure's rows what the user took out of the sheet, and fills `said`. */
 bool sheet_edits_apply(Procedure *procedure, WordKind kind, SheetEdits *edits, Job *job,
                        GError **error);
+/* Of two rows in their order, when it is not known which is the later word. */
+void sheet_note_overlap(const Segment *a, const Segment *b, Job *job);
 
 /* rename.c: a new name that no other step has, in the graph and in all rows. */
 void step_set_name(Procedure *procedure, int step, const char *name);

@@ -86,10 +86,6 @@ static const char *cycle_holding(const Procedure *procedure, const Segment *row)
     return NULL;
 }
 
-static bool has_no_recording(const Segment *row, const void *data G_GNUC_UNUSED) {
-    return !row->recording;
-}
-
 /* A row of a long recording goes to the cycle that holds its middle. */
 static bool move_to_cycles(const Procedure *procedure, Words words, const GPtrArray *wholes,
                            const char *path, Job *job, GError **error) {
@@ -107,9 +103,10 @@ static bool move_to_cycles(const Procedure *procedure, Words words, const GPtrAr
                             path, row->line, row->recording, row->recording);
             const char *cycle = cycle_holding(procedure, row);
             between += !cycle && !segment_is_background(row);
-            row->recording = cycle ? segments_name(rows, cycle) : NULL;
+            row->recording = cycle ? segments_name(rows, cycle) : row->recording;
+            row->step = cycle ? row->step : NULL;
         }
-        rows_remove(rows, has_no_recording, NULL);
+        rows_remove_emptied(rows);
         segments_sort(rows);
     }
     if (between)
@@ -179,9 +176,8 @@ static bool take_outline(Procedure *procedure, Labels labels, Words *words, Job 
     g_autoptr(GHashTable) names = words_names_new(outline);
     if (g_hash_table_size(names) == 0)
         return fail(error, ERROR_INPUT, "%s names no step; write one on each line", labels.outline);
-    return heard_sift(procedure, labels.outline, labels.from_start, &outline, &(int){0}, job,
-                      error) &&
-           rows_append_all(words->rows[WORD_OUTLINE], rows, error);
+    heard_sift(procedure, labels.outline, labels.from_start, &outline, &(int){0}, job);
+    return rows_append_all(words->rows[WORD_OUTLINE], rows, error);
 }
 
 bool procedure_take_word(Procedure *procedure, Labels labels, int *least_steps, Job *job,
@@ -195,10 +191,10 @@ bool procedure_take_word(Procedure *procedure, Labels labels, int *least_steps, 
                  labels.path);
     set_every(procedure, words.rows[WORD_MARKS]->count ? words.rows[WORD_MARKS] : procedure->marks,
               labels.marks, job);
+    if (reading)
+        heard_sift(procedure, labels.path, labels.from_start, &words, least_steps, job);
     return (!labels.outline || is_own_sheet(procedure, labels.outline) ||
             take_outline(procedure, labels, &words, job, error)) &&
-           (!reading || heard_sift(procedure, labels.path, labels.from_start, &words, least_steps,
-                                   job, error)) &&
            say_all(procedure, words, job, error);
 }
 

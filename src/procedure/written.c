@@ -122,6 +122,10 @@ void written_restore(Procedure *procedure) {
                          json_object_get(stored_written(procedure, "found"), WORD_NAMES[kind]));
 }
 
+bool written_has_recording(const Procedure *procedure, const char *name) {
+    return json_object_get(stored_written(procedure, "segments"), name) != NULL;
+}
+
 bool written_has_rows(const Procedure *procedure, SegmentRun run) {
     g_autofree char *digest = rows_digest_new(run);
     return g_strcmp0(json_get_text(stored_written(procedure, "segments"), run.rows->recording),

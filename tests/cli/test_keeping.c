@@ -171,6 +171,10 @@ TEST(guesses_that_come_back_untouched_from_another_tool_stay_guesses) {
     edit_file(scratch("vtt/take-4.vtt"), "00:00.000 -->", "00:00.500 -->");
     assert_done(stepwise("relearn", folder, "--labels", scratch("vtt")));
     assert_string_equal(spoken_of(), "take-4");
+    assert_done(stepwise("convert", folder, "-o", scratch("later"), "--format", "elan"));
+    edit_file(sheet, "take-4,0.500,", "take-4,0.750,");
+    assert_done(stepwise("relearn", folder, "--labels", scratch("later")));
+    assert_in_sheet("^take-4,0.750,[^\n]*,$");
     choose("imported");
     assert_done(learn("--labels", scratch("elan")));
     assert_string_equal(spoken_of(), "take-2");
