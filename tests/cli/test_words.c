@@ -55,7 +55,7 @@ TEST(a_folder_may_mix_the_kinds_and_the_procedure_keeps_each) {
                                     "take-2;press\n");
     scratch_file("mixed/take-3.vtt", "WEBVTT\n\n00:01.000 --> 00:04.000\npick\n");
     const char *outline =
-        scratch_file("list.txt", "# Task\n1. pick\n2. place\n3. turn\n4. press\n");
+        scratch_file("list.txt", "# Task\n```\n1. pick\n2. place\n3. turn\n4. press\n");
     assert_done(
         learn("all", "--labels", scratch("mixed"), "--outline", outline, "--marks", "every"));
     assert_string_equal(steps("all"), "1:pick 2:place 3:turn 4:press");
@@ -88,6 +88,7 @@ TEST(a_column_that_could_hold_a_time_is_never_passed_over) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(learn("never", "--labels", labels(cases[i][0])), cases[i][1]);
     assert_refused(learn("never", "--outline", labels(FOUR_MARKS)), "--labels");
+    assert_refused(learn("never", "--outline", labels("task,how\npick,gently\n")), "several cells");
     assert_refused(learn("never", "--outline", labels("\n")), "names no step");
     assert_done(
         learn("remarked", "--labels",
@@ -174,6 +175,18 @@ TEST(another_outline_takes_the_place_of_the_first) {
     assert_true(g_regex_match_simple("^[0-9]+:start [0-9]+:finish$", steps("outlined"), 0, 0));
 }
 
+TEST(a_long_recordings_words_go_to_its_cycles) {
+    const char *shift = take_file("shift", "ABCDABCDABCDABCD", 0), *folder = scratch("cycles");
+    assert_done(stepwise("learn", shift, "-o", folder, "--rate", "4", "--cycles", "--steps", "4"));
+    assert_done(relearn(folder, take_file("late", "ABCDABCD", 0), shift, "--labels",
+                        labels(SEGMENTS "shift,31,35,place\nlate,7,11,place\n")));
+    assert_contains(sheet("cycles", "segments"), "\nshift#2,31.000,35.000,place,\n");
+    assert_contains(sheet("cycles", "segments"), "\nlate#1,7.000,11.000,place,\n");
+    assert_contains(assert_done(stepwise("segment", folder, shift)).out,
+                    "shift,31.000,35.000,place,\n");
+    assert_refused(relearn(folder, "--labels", labels("recording,step\nshift,place\n")), "shift#1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chapters_last_until_the_next_or_the_end),
@@ -184,6 +197,7 @@ int main(void) {
         cmocka_unit_test(the_later_word_holds_with_a_note),
         cmocka_unit_test(deleting_a_row_withdraws_it),
         cmocka_unit_test(a_description_is_one_whether_edited_in_the_outline_or_with_its_step),
+        cmocka_unit_test(a_long_recordings_words_go_to_its_cycles),
         cmocka_unit_test(another_outline_takes_the_place_of_the_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
