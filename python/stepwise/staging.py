@@ -92,6 +92,8 @@ class Stage:
             return given
         kinds: dict[tuple[str, ...], list[Mapping[str, Any]]] = {}
         for row in given:
+            if "guess" in row and not row.get("step"):  # a question of ask, left open
+                continue
             times = tuple(key for key in ("start", "end", "time") if row.get(key) is not None)
             _check_no_other_time(row, times)
             kinds.setdefault(("start", "end") if "end" in times else times, []).append(row)

@@ -25,15 +25,15 @@ static void list_open_settings(GPtrArray *tables) {
     add_settings(tables, open_settings);
 }
 
-void stw_procedure_free(StwProcedure *handle) {
-    if (!handle)
+void stw_procedure_free(StwProcedure *procedure) {
+    if (!procedure)
         return;
-    backbone_free(handle->backbone);
-    g_mutex_clear(&handle->opening);
-    g_free(handle->backbone_name);
-    recipe_clear(&handle->recipe);
-    procedure_free(handle->procedure);
-    g_free(handle);
+    backbone_free(procedure->backbone);
+    g_mutex_clear(&procedure->opening);
+    g_free(procedure->backbone_name);
+    recipe_clear(&procedure->recipe);
+    procedure_free(procedure->procedure);
+    g_free(procedure);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StwProcedure, stw_procedure_free)
 

@@ -1,8 +1,8 @@
 #include "api/planning.h"
 #include "api/saving.h"
 #include "learn/reduce.h"
+#include "procedure/known.h"
 #include "procedure/labelled.h"
-#include "procedure/segmenting.h"
 
 static const Setting train_settings[] = {
     {"labels", SETTING_PATH, NULL, "FILE", "Train on these segments, and not the procedure's own"},
@@ -61,7 +61,7 @@ static bool gather(Call *call, Material *material, GError **error) {
         material->labels =
             planning_labels(call, material->read ? material->read : procedure->recordings, error);
     else if (material->read)
-        material->labels = procedure_segment(procedure, material->read, NULL, call->job, error);
+        material->labels = procedure_segment_known(procedure, material->read, call->job, error);
     return material->labels || (!labelled && !material->read);
 }
 

@@ -10,9 +10,10 @@
 const char *const WORD_NAMES[] = {"segments", "marks", "transcripts", "outline"};
 
 enum { RECORDING, STEP, START, TIME, END };
+static const CsvColumn required[] = {{CSV_RECORDING}, {CSV_STEP}, {0}};
 static const CsvColumn columns[] = {
     {CSV_RECORDING},
-    {CSV_STEP},
+    {CSV_STEP, .optional = true},
     {CSV_START, .optional = true},
     {CSV_TIME, .optional = true},
     {CSV_END, .optional = true},
@@ -40,7 +41,7 @@ void words_clear(Words *words) {
 
 static bool is_other_table(const char *path, const SegmentFormat *format, TextOptions text) {
     return (!format || format == &csv_format || format == &mstcn_format) &&
-           !segment_table_recognise(path, text) && csv_file_has_columns_as(path, columns, text);
+           !segment_table_recognise(path, text) && csv_file_has_columns_as(path, required, text);
 }
 
 /* 12, 1:12.5, "12 s", 3m20s or 10:32 AM; but not "2nd try". */
@@ -77,6 +78,13 @@ static bool could_hold_time(const char *text, const ColumnLook *look) {
     return look->times > 0 && 2 * look->times >= look->filled && !(numbering && look->counts);
 }
 
+static bool has_column(const CsvFile *csv, const char *heading) {
+    for (int i = 0; csv_other_heading(csv, i); i++)
+        if (headings_equal(csv_other_heading(csv, i), heading))
+            return true;
+    return false;
+}
+
 /* Segments whose end we did not see, or every frame of a recording, must not pass for less. */
 static bool check_other_columns(CsvFile *csv, const char *path, const char *kind, GError **error) {
     csv_name_other_columns(csv);
@@ -91,12 +99,12 @@ static bool check_other_columns(CsvFile *csv, const char *path, const char *kind
             look_at_cell(g_hash_table_lookup(looks, heading), json_string_value(cell));
         }
     }
-    for (int i = 0; csv_other_heading(csv, i); i++)
-        if (headings_equal(csv_other_heading(csv, i), "progress"))
-            return fail(error, ERROR_INPUT,
-                        "%s has the column '%s', so it is what --per-frame writes, and no labels; "
-                        "give the segments, or remove the column if each row is a mark of yours",
-                        path, csv_other_heading(csv, i));
+    if (has_column(csv, "progress"))
+        return fail(
+            error, ERROR_INPUT,
+            "%s has the column 'progress', so it is what --per-frame writes, and no labels; "
+            "give the segments, or remove the column if each row is a mark of yours",
+            path);
     for (int i = 0; csv_other_heading(csv, i); i++) {
         const char *heading = csv_other_heading(csv, i);
         const ColumnLook *look = g_hash_table_lookup(looks, heading);
@@ -142,10 +150,13 @@ static bool read_table(OtherTables *tables, const char *path, GError **error) {
     for (int i = 0; i < csv_rows(csv); i++) {
         Segment row = {csv_text(csv, i, RECORDING), rows->count, .step = csv_text(csv, i, STEP),
                        .confidence = NAN, .line = csv_line(csv, i)};
-        if (column >= 0 && !*csv_text(csv, i, column))
+        if (!*row.step && has_column(csv, "guess")) /* a question of `ask`, left open */
+            continue;
+        int empty = !*row.step ? STEP : column >= 0 && !*csv_text(csv, i, column) ? column : -1;
+        if (empty >= 0)
             return fail(error, ERROR_INPUT,
                         "%s:%d: this row has no '%s'; fill it in, or remove the row", path,
-                        row.line, csv_heading(csv, column));
+                        row.line, csv_heading(csv, empty));
         double rate = segment_file_frame_rate(&file, row.recording);
         if (column >= 0 && !csv_seconds_at(csv, i, column, rate, &row.start, error))
             return false;

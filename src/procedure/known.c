@@ -73,8 +73,10 @@ static bool gather_word(Words to, json_t *every, const Procedure *procedure,
         for (int j = 0; g_hash_table_contains(spoken, own->name) && j < (int)recordings->len; j++) {
             const Recording *recording = recordings_at(recordings, j);
             g_autofree char *name = procedure_whole_name_new(procedure, recording);
-            if (recordings_agree(own, recording) &&
-                (g_str_equal(whole, name) || paths_same_file(own->path, recording->path)) &&
+            bool may_be = procedure_has_cycles(procedure) || own->end == recording->end;
+            if ((g_str_equal(whole, name) ||
+                 (may_be && paths_same_file(own->path, recording->path))) &&
+                recordings_agree(own, recording) &&
                 !copy_word(to, every, recording, procedure, own, error))
                 return false;
         }

@@ -159,18 +159,27 @@ bool names_give(Procedure *procedure, Words words, Job *job, GError **error) {
             g_hash_table_contains(coming, name))
             rule_out(shared, -1, step);
     }
+    g_autofree int *step_of = g_new0(int, shared.rows); /* from 1 */
     for (;;) {
         size_t best = 0;
         for (size_t i = 0; i < matrix_size(shared); i++)
             best = shared.data[i] > shared.data[best] ? i : best;
         if (shared.data[best] == 0)
-            return true;
+            break;
         int name = (int)(best / shared.cols), step = (int)(best % shared.cols);
-        job_note(job, "'%s' takes the name '%s' from your labels.",
-                 task_graph_step(graph, step)->name, task_graph_step(fresh, name)->name);
-        step_set_name(procedure, step, task_graph_step(fresh, name)->name);
+        warn_of_resemblance(procedure, task_graph_step(fresh, name)->name, shared.cols, job);
+        step_of[name] = step + 1;
         rule_out(shared, name, step);
     }
+    for (int name = 0; name < shared.rows; name++) {
+        if (!step_of[name])
+            continue;
+        job_note(job, "'%s' takes the name '%s' from your labels.",
+                 task_graph_step(graph, step_of[name] - 1)->name,
+                 task_graph_step(fresh, name)->name);
+        step_set_name(procedure, step_of[name] - 1, task_graph_step(fresh, name)->name);
+    }
+    return true;
 }
 
 void names_release(Procedure *procedure, GHashTable *named_before) {

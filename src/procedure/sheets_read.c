@@ -183,7 +183,7 @@ static bool read_sheet(Procedure *procedure, Reading *reading, Job *job, GError 
     g_autoptr(GError) cause = NULL;
     reading->edits.found =
         absent ? segments_new() : sheet_read(reading->path, kind, sheet->headings, &cause);
-    if (!reading->edits.found && !written) {
+    if (cause && !written) {
         job_warn(job, "%s; until then it is not read as the procedure's %s", cause->message,
                  WORD_NAMES[kind]);
         return sheet->foreign = true;

@@ -109,4 +109,4 @@ bool sheet_edits_apply(Procedure *procedure, WordKind kind, SheetEdits *edits, J
 void sheet_note_overlap(const Segment *a, const Segment *b, Job *job);
 
 /* rename.c: a new name that no other step has, in the graph and in all rows. */
-void step_set_name(Procedure *procedure, int step, const char *name);
+void step_set_name(Procedure *procedure, int index, const char *name);

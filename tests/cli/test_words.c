@@ -69,7 +69,9 @@ TEST(a_folder_may_mix_the_kinds_and_the_procedure_keeps_each) {
     assert_contains(sheet("all", "segments"), "\ntake-3,1.000,4.000,pick,\n");
 
     /* A later answer about another recording is not a mark in its every segment. */
-    assert_done(relearn(scratch("all"), "--labels", labels(MARKS "take-4,3,pick\n")));
+    assert_done(relearn(scratch("all"), "--labels",
+                        labels("recording,time,guess,step\ntake-4,3,turn,pick\ntake-5,1,pick,\n")));
+    assert_true(g_str_has_suffix(sheet("all", "marks"), "press\ntake-4,3.000,pick\n"));
     assert_contains(contents_of(scratch("all/procedure.json")),
                     "\"marked_every\": [\n    \"take-1\"\n  ]");
 }
@@ -122,6 +124,8 @@ TEST(a_new_name_goes_to_the_unnamed_step_under_it) {
     assert_contains(done.err, "'step-2' takes the name 'place'");
     assert_contains(steps("named"), "2:place");
     assert_null(strstr(steps("named"), "5:"));
+    done = assert_done(relearn(scratch("named"), "--labels", labels(MARKS "take-1,20,palce\n")));
+    assert_contains(done.err, "resembles 'place'");
 }
 
 TEST(the_later_word_holds_with_a_note) {
