@@ -9,6 +9,7 @@ function statusText() {
   const { learning, learned } = state.procedure;
   if (state.unsaved) return "Saving…";
   if (state.notices.some((notice) => notice.retry)) return "A change is not saved.";
+  if (state.exporting) return "Exporting…";
   if (learning) return "Saved. Learning from it…";
   if (!learned) return "All saved.";
   const { size } = state.changed;
@@ -81,6 +82,7 @@ function draw() {
  */
 async function download(link) {
   find("#export").removeAttribute("open");
+  update({ exporting: true });
   try {
     const reply = await fetch(link.href);
     if (!reply.ok) throw new Error(await reply.text());
@@ -89,6 +91,7 @@ async function download(link) {
   } catch (error) {
     notify(`Not exported: ${error instanceof Error ? error.message : error}`);
   }
+  update({ exporting: false });
 }
 
 export function startHeader() {
@@ -98,6 +101,10 @@ export function startHeader() {
       download(link);
     });
   }
+  addEventListener("pointerdown", ({ target }) => {
+    if (!find("#export").contains(/** @type {Node} */ (target)))
+      find("#export").removeAttribute("open");
+  });
   addEventListener("beforeunload", (event) => {
     if (state.unsaved || state.notices.some(({ retry }) => retry)) event.preventDefault();
   });

@@ -7,7 +7,7 @@ import { startQuestions } from "./questions.js";
 import { startRecordings } from "./recordings.js";
 import { fetchNews, followNews } from "./server.js";
 import { startStage } from "./stage.js";
-import { currentRecording, onUpdate, state, update } from "./state.js";
+import { currentRecording, findRecording, onUpdate, state, update } from "./state.js";
 import { startSteps } from "./steps.js";
 import { startTimeline } from "./timeline.js";
 
@@ -26,7 +26,8 @@ async function start() {
   startRecordings();
   startCommands();
   startPlayer();
-  openRecording(currentRecording().name);
+  const asked = new URLSearchParams(location.hash.slice(1)).get("recording") ?? "";
+  openRecording((findRecording(asked) ?? currentRecording()).name);
   addEventListener("resize", () => update({}));
   followNews();
 }

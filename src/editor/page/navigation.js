@@ -40,6 +40,7 @@ export function openRecording(name, time) {
   const share = Math.min(1, SEGMENTS_IN_VIEW / segmentsOf(recording).length);
   const length = share * (recording.end - recording.start);
   Object.assign(state, { recording: name, time: time ?? recording.start, drag: null });
+  history.replaceState(null, "", `#${new URLSearchParams({ recording: name })}`); // for a reload
   if (state.question?.recording !== name) state.question = null;
   setView(state.time - length / 2, length);
   seek(state.time);

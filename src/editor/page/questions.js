@@ -7,7 +7,7 @@ import { clock, counted } from "./numbers.js";
 import { badge } from "./paint.js";
 import { setPlaying } from "./player.js";
 import { indexAt, isWord, segmentsOf } from "./segments.js";
-import { findRecording, onUpdate, state, stepIndex, update } from "./state.js";
+import { findRecording, onUpdate, state, stepIndex, stepName, update } from "./state.js";
 
 /** A question this near to one that was settled is the same question. */
 const SAME_SECONDS = 0.5;
@@ -56,8 +56,11 @@ export function answer(step) {
   skip();
 }
 
+/** A guess whose step has lost that name is asked again, and must not pass for background. */
 export function confirmGuess() {
-  if (state.question) answer(stepIndex(state.question.guess));
+  const guess = state.question?.guess ?? "";
+  if (stepName(stepIndex(guess)) === guess) answer(stepIndex(guess));
+  else askNext();
 }
 
 /**

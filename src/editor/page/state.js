@@ -90,6 +90,7 @@ export const state = {
   filter: "",
   order: "given",
   unsaved: 0,
+  exporting: false,
   connected: true,
   /** @type {Notice[]} */
   notices: [],
