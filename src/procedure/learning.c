@@ -188,7 +188,27 @@ static bool add_earlier(Lesson *lesson, const Procedure *procedure, GError **err
     return true;
 }
 
+/* As where the user replaced "step-2" by a name throughout segments.csv. */
+static bool drop_replaced_steps(Procedure *procedure, GError **error) {
+    g_autoptr(GHashTable) used = words_names_new(procedure_words(procedure));
+    for (int i = 0; i < procedure->segments->count; i++)
+        g_hash_table_add(used, g_strdup(procedure->segments->rows[i].step));
+    for (int i = task_graph_size(procedure->graph) - procedure->new_steps; i-- > 0;) {
+        const Step *step = task_graph_step(procedure->graph, i);
+        g_autofree char *name = g_strdup(step->name);
+        if (!step_name_is_made_up(name) || step_notes_any(&step->notes) ||
+            g_hash_table_contains(used, name))
+            continue;
+        if (!procedure_rename(procedure, name, BACKGROUND, &(bool){false}, error))
+            return false;
+        json_object_del(procedure->stored->former, name);
+    }
+    return true;
+}
+
 bool procedure_relearn(Procedure *procedure, Job *job, GError **error) {
+    if (procedure->new_steps && !procedure->graph_edited && !drop_replaced_steps(procedure, error))
+        return false;
     StepCounts counts = count_steps(procedure);
     int size = task_graph_size(procedure->graph);
     int wanted =

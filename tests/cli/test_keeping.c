@@ -203,6 +203,15 @@ TEST(a_mistyped_name_makes_a_step_with_a_warning) {
     assert_contains(contents_of(sheet), ",plcae,\n");
 }
 
+TEST(a_name_replaced_throughout_the_sheet_leaves_no_empty_step) {
+    start("replaced");
+    replace_in_sheet("step-2", "place");
+    assert_done(relearn());
+    const char *graph = assert_done(stepwise("graph", folder)).out;
+    assert_contains(graph, "2. place");
+    assert_null(strstr(graph, "step-2"));
+}
+
 TEST(a_file_that_only_has_a_sheets_name_is_left_alone) {
     start("foreign");
     const char *theirs = scratch_file("foreign/marks.csv", "pupil,mark\nA,7\n");
@@ -224,6 +233,7 @@ int main(void) {
         cmocka_unit_test(guesses_that_come_back_untouched_from_another_tool_stay_guesses),
         cmocka_unit_test(a_boundary_moved_in_one_row_holds_and_gets_a_note),
         cmocka_unit_test(a_mistyped_name_makes_a_step_with_a_warning),
+        cmocka_unit_test(a_name_replaced_throughout_the_sheet_leaves_no_empty_step),
         cmocka_unit_test(a_file_that_only_has_a_sheets_name_is_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
