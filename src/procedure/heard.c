@@ -160,8 +160,8 @@ void heard_sift(Procedure *procedure, const char *path, bool from_start, Words *
     if (changed)
         job_note(job,
                  "%s was given before, and %d of its rows have been changed or withdrawn since; "
-                 "the later word holds.",
-                 path, changed);
+                 "the later word holds. To have them back, put them into the CSV files of %s.",
+                 path, changed, procedure->folder);
     g_autoptr(GHashTable) fresh = segments_index_new(words->rows[WORD_SEGMENTS]);
     int revised = rows_remove(procedure->segments, is_revised, &(Revision){before, now, fresh});
     if (revised)

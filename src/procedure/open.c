@@ -108,6 +108,12 @@ static bool read_procedure(Procedure *procedure, ProcedureAccess access, GError 
     json_t *manifest = procedure->stored->manifest = file_read_json(path, error);
     if (!manifest || !check_version(manifest, path, error))
         return false;
+    if (manifests_catch_up(procedure)) {
+        g_autofree char *note = g_strdup_printf(
+            "%s is older than the last update; only your changes in it are taken.", path);
+        keep_remark(procedure->stored->remarks, LOG_NOTE, note);
+        manifest = procedure->stored->manifest;
+    }
     json_t *settings = NULL, *recipe = NULL, *quality = NULL, *states = NULL, *recordings = NULL;
     json_t *planner = NULL, *files = NULL, *written = NULL;
     json_error_t fault = {.text = "a part has the wrong type"};

@@ -85,6 +85,17 @@ static json_t *manifest_new(const Procedure *procedure, json_t *files) {
     return manifest;
 }
 
+/* An update that changes nothing gets no number of its own. */
+static void number_update(const Procedure *procedure, json_t *manifest) {
+    json_t *written = json_object_get(manifest, "written");
+    int last = manifests_newest(procedure);
+    json_object_set_new(written, "update", json_integer(last));
+    if (json_equal(manifest, procedure->stored->manifest))
+        return;
+    json_int_t own = json_integer_value(stored_written(procedure, "update"));
+    json_object_set_new(written, "update", json_integer(CLAMP(own, last, G_MAXINT) + 1));
+}
+
 static bool check_untouched(const Procedure *procedure, GError **error) {
     return !procedure_stale(procedure) ||
            fail(error, ERROR_IO,
@@ -99,11 +110,15 @@ bool procedure_save(Procedure *procedure, GError **error) {
         !check_untouched(procedure, error))
         return false;
     g_autoptr(json_t) manifest = manifest_new(procedure, files);
+    number_update(procedure, manifest);
     g_autofree char *manifest_path = procedure_path_new(procedure, MANIFEST_FILE);
     if (!file_write_json(manifest_path, manifest, error))
         return false;
     Stored *stored = procedure->stored;
     stored->made_folder = false;
+    if (stored->manifest) /* format 1 left no copy, nor does an update that is interrupted here */
+        manifests_keep(procedure, stored->manifest);
+    manifests_keep(procedure, manifest);
     json_decref(stored->manifest);
     stored->manifest = g_steal_pointer(&manifest);
     json_object_clear(stored->unsaved);

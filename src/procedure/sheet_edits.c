@@ -140,6 +140,13 @@ static void revoke_every(Procedure *procedure, const SheetEdits *edits, Job *job
     }
 }
 
+static int count_guesses(const Segments *rows) {
+    int count = 0;
+    for (int i = 0; i < rows->count; i++)
+        count += segment_is_guess(&rows->rows[i]);
+    return count;
+}
+
 static bool apply_timed(Procedure *procedure, WordKind kind, const Difference *difference, Job *job,
                         GError **error) {
     SheetEdits *edits = difference->edits;
@@ -147,7 +154,9 @@ static bool apply_timed(Procedure *procedure, WordKind kind, const Difference *d
     g_autoptr(Segments) loose = segments_new();
     if (!take_notes(rows, difference, loose, error))
         return false;
+    int said = rows->count - count_guesses(rows);
     rows_remove(rows, is_removed, difference);
+    int withdrawn = said - (rows->count - count_guesses(rows));
     if (kind == WORD_SEGMENTS)
         find_corrected(difference);
     for (int i = 0; i < edits->found->count; i++) {
@@ -159,6 +168,9 @@ static bool apply_timed(Procedure *procedure, WordKind kind, const Difference *d
             return false;
     }
     segments_sort(rows);
+    if (withdrawn > edits->said->count)
+        job_note(job, "%s.csv lacks %d of your rows, which are withdrawn.", WORD_NAMES[kind],
+                 withdrawn - edits->said->count);
     if (kind == WORD_MARKS) {
         revoke_every(procedure, edits, job);
         return true;

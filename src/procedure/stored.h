@@ -12,7 +12,8 @@
 #define MANIFEST_FILE "procedure.json"
 #define SEGMENTS_FILE "segments.csv"
 #define REPORT_FILE "report.html"
-/* Copies of the sheets, which tell what the user changed, and of the labels that were given. */
+/* Copies of the files that users edit, which tell what the user changed, and of the labels that
+ * were given. */
 #define HISTORY_FOLDER ".history"
 
 typedef struct {
@@ -74,6 +75,13 @@ json_t *recordings_describe(const Procedure *procedure);
 GBytes *recordings_encode(const GPtrArray *recordings, GError **error);
 bool recordings_restore(Procedure *procedure, const json_t *list, GBytes *bytes, const char *path,
                         GError **error);
+
+/* manifests.c: copies of procedure.json, by the number of their update. */
+int manifests_newest(const Procedure *procedure);
+void manifests_keep(const Procedure *procedure, const json_t *manifest);
+/* Where the one that was read is older than the last update, replaces it by the newest with the
+ * user's changes, and says so. */
+bool manifests_catch_up(Procedure *procedure);
 
 /* sheets.c */
 char *sheet_path_new(const Procedure *procedure, WordKind kind);

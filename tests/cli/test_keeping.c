@@ -163,6 +163,31 @@ TEST(a_sheet_from_before_a_rename_brings_no_step_back) {
     assert_null(strstr(graph, "step-4"));
 }
 
+TEST(a_manifest_from_before_an_update_brings_only_its_edits) {
+    start("behind");
+    const char *path = scratch("behind/procedure.json"), *old = contents_of(path);
+    assert_done(run("cp", "-r", folder, scratch("backup")));
+    assert_done(stepwise("rename", folder, "step-2", "place"));
+    assert_done(stepwise("relearn", folder, take_file("further", "ABCD", 7)));
+    assert_ok(file_write_text(path, old, &error));
+    edit_file(path, "\"id\": 2,", "\"id\": 2, \"description\": \"Gently\",");
+    edit_file(path, "\"edges\": [", "\"shift\": 3, \"edges\": [[\"step-2\", \"step-4\"],");
+    assert_contains(assert_done(relearn()).err, "procedure.json is older than the last update");
+    g_autoptr(json_t) manifest = parse_json(contents_of(path));
+    const json_t *step = json_array_get(json_object_get(manifest, "steps"), 1);
+    assert_string_equal(json_get_text(step, "name"), "place");
+    assert_string_equal(json_get_text(step, "description"), "Gently");
+    assert_contains(contents_of(path), "\"place\",\n      \"step-4\"");
+    assert_int_equal(json_get_number(manifest, "shift"), 3);
+    assert_contains(contents_of(sheet), "\nfurther,");
+    assert_string_equal(spoken_of(), "");
+
+    /* All the files, put back together, are the procedure as it was. */
+    assert_done(run("sh", "-c", "cp \"$0\"/* \"$1\"", scratch("backup"), folder));
+    assert_done(relearn());
+    assert_null(strstr(contents_of(path), "place"));
+}
+
 TEST(guesses_that_come_back_untouched_from_another_tool_stay_guesses) {
     start("exported");
     assert_done(stepwise("convert", folder, "-o", scratch("elan"), "--format", "elan"));
@@ -230,6 +255,7 @@ int main(void) {
         cmocka_unit_test(segment_gives_the_users_rows_of_a_recording_that_it_knows),
         cmocka_unit_test(an_edit_after_an_interrupted_update_holds_together_with_the_update),
         cmocka_unit_test(a_sheet_from_before_a_rename_brings_no_step_back),
+        cmocka_unit_test(a_manifest_from_before_an_update_brings_only_its_edits),
         cmocka_unit_test(guesses_that_come_back_untouched_from_another_tool_stay_guesses),
         cmocka_unit_test(a_boundary_moved_in_one_row_holds_and_gets_a_note),
         cmocka_unit_test(a_mistyped_name_makes_a_step_with_a_warning),

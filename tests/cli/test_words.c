@@ -155,7 +155,8 @@ TEST(deleting_a_row_withdraws_it) {
     assert_done(relearn(scratch("withdrawn"), "--labels", labels(SEGMENTS "take-2,1,2,press\n")));
     edit_file(scratch("withdrawn/marks.csv"), "take-1,9.000,place\n", "");
     edit_file(scratch("withdrawn/segments.csv"), "take-2,1.000,2.000,press,\n", "");
-    assert_done(relearn(scratch("withdrawn")));
+    assert_contains(assert_done(relearn(scratch("withdrawn"))).err,
+                    "marks.csv lacks 1 of your rows");
     assert_null(strstr(sheet("withdrawn", "marks"), "place"));
     assert_null(strstr(sheet("withdrawn", "segments"), ",\n")); /* and no guess became a word */
 }

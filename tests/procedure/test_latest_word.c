@@ -33,7 +33,8 @@ int fsync(int fd G_GNUC_UNUSED) {
 typedef struct {
     int segment[TAKES][SECONDS], mark[TAKES][SECONDS]; /* a step, or UNSAID */
     const char *names[STEPS];
-    int notes; /* "note-0"... are in segments.csv */
+    int notes;   /* "<note 0>"... are in segments.csv */
+    int members; /* that were added to steps in procedure.json */
 } Account;
 
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
     const char *folder, *first_labels, *story;
     Account account;
     int files;
+    bool interrupted; /* the last command */
 } World;
 
 static int pick(World *world, int count) {
@@ -100,6 +102,11 @@ static const char *fault_in(const World *world, const Account *account) {
         if (take_of(&procedure->segments->rows[i]) == TAKES - 1 &&
             !segment_is_guess(&procedure->segments->rows[i]))
             return "a guess became the user's word";
+    size_t members = 0;
+    for (int i = 0; i < task_graph_size(procedure->graph); i++)
+        members += json_object_size(task_graph_step(procedure->graph, i)->notes.other);
+    if (members != (size_t)account->members)
+        return "a step's member is gone";
     for (int note = 0; note < account->notes; note++) {
         bool kept = false;
         for (int i = 0; i < procedure->segments->count; i++) {
@@ -132,6 +139,7 @@ static void command(World *world, Verb verb, const char *first, const char *seco
     if (status != STW_OK && renames_left != 0 &&
         !strstr(stw_context_error(context), "would be lost"))
         stop_test(__FILE__, __LINE__, "%s\n%s", stw_context_error(context), world->story);
+    world->interrupted = renames_left == 0;
     renames_left = -1;
     if (status == STW_OK || !fault_in(world, &after))
         world->account = after;
@@ -312,6 +320,18 @@ static void save_from_behind(World *world) {
     world->account = typing ? with_segment(world->account, word) : world->account;
 }
 
+/* The same with procedure.json, in which a step gets a member more. */
+static void save_manifest_from_behind(World *world) {
+    const char *path = path_of(world, "procedure.json");
+    g_autoptr(json_t) manifest = parse_json(contents_of(path));
+    (pick(world, 2) ? rename_step : give_mark)(world);
+    if (world->interrupted) /* such an update may then come undone */
+        return;
+    json_object_set_new(json_array_get(json_object_get(manifest, "steps"), pick(world, STEPS)),
+                        text_of("member %d", world->account.members++), json_true());
+    assert_ok(file_write_json(path, manifest, &error));
+}
+
 static const struct {
     const char *name;
     void (*make)(World *world);
@@ -326,6 +346,7 @@ static const struct {
     {"delete a mark", delete_mark},
     {"type a note", type_note},
     {"save from behind", save_from_behind},
+    {"save the manifest from behind", save_manifest_from_behind},
 };
 
 static void play(guint32 seed) {
