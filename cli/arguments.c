@@ -7,14 +7,14 @@
 typedef struct {
     StwOptionInfo info;
     char *help;
-    char *value;
+    char **values;
     gboolean on;
 } Flag;
 
 static void flag_clear(void *data) {
     Flag *flag = data;
     g_free(flag->help);
-    g_free(flag->value);
+    g_strfreev(flag->values);
 }
 
 static bool is_tuning(const StwOptionInfo *info) {
@@ -45,8 +45,8 @@ static void add_flag(GOptionContext *parser, Flag *flag) {
     const StwOptionInfo *info = &flag->info;
     char letter = g_str_equal(info->name, "output") ? 'o' : 0;
     if (info->value)
-        add_entry(parser, (GOptionEntry){info->name, letter, 0, G_OPTION_ARG_FILENAME, &flag->value,
-                                         flag->help, info->value});
+        add_entry(parser, (GOptionEntry){info->name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY,
+                                         &flag->values, flag->help, info->value});
     else
         add_entry(parser,
                   (GOptionEntry){info->name, 0, 0, G_OPTION_ARG_NONE, &flag->on, flag->help});
@@ -96,6 +96,15 @@ static void give(Arguments *parsed, StwOptions *options, const char *name, const
     g_hash_table_insert(parsed->given, g_strdup(name), g_strdup(value));
 }
 
+/* Of a flag that is repeated, streams add up, and otherwise the last holds. NULL if not given. */
+static char *flag_value_new(const Flag *flag) {
+    if (!flag->values)
+        return g_strdup(flag->on ? "true" : NULL);
+    if (g_str_equal(flag->info.name, "camera") || g_str_equal(flag->info.name, "streams"))
+        return g_strjoinv(",", flag->values);
+    return g_strdup(flag->values[g_strv_length(flag->values) - 1]);
+}
+
 bool arguments_parse(Arguments *parsed, const CliCommand *command, int argc, char **argv,
                      StwOptions *options, GError **error) {
     g_autoptr(GArray) flags = flags_new(command);
@@ -115,10 +124,11 @@ bool arguments_parse(Arguments *parsed, const CliCommand *command, int argc, cha
     }
     for (guint i = 0; i < flags->len; i++) {
         const Flag *flag = &g_array_index(flags, Flag, i);
-        if (flag->value || flag->on)
-            give(parsed, options, flag->info.name, flag->value ? flag->value : "true");
-        if (flag->value && g_str_equal(flag->info.name, "output"))
-            parsed->output = g_strdup(flag->value);
+        g_autofree char *value = flag_value_new(flag);
+        if (value)
+            give(parsed, options, flag->info.name, value);
+        if (value && g_str_equal(flag->info.name, "output"))
+            parsed->output = g_strdup(value);
     }
     return parsed->help_settings || check_count(parsed, command, error);
 }

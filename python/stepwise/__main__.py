@@ -4,12 +4,13 @@ import os
 import signal
 import sys
 
-from .library import NATIVE
+from .library import NATIVE, name_interpreter
 
 
 def main() -> None:
     # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    name_interpreter()
     os.execv(NATIVE / "stepwise", ["stepwise", *sys.argv[1:]])
 
 

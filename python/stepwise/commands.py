@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from .errors import warn_of_untimed_frames
 from .library import Progress, Result, Text, call, load
 from .staging import Array, Inputs, Observation, Outline, Recording, Segments, Stage
 
@@ -45,6 +46,8 @@ def _run(
     given = dict(cast(Mapping[str, object], options.pop("settings", None) or {}))
     given |= {key.replace("_", "-"): value for key, value in options.items()}
     texts = {key: _text(stage, key, value) for key, value in given.items() if value is not None}
+    if stage.has_frames and "rate" not in texts:
+        warn_of_untimed_frames()
     result, document = call(name, arguments, texts, progress, listening)
     if "format" in texts and document is not None:
         result["document"] = document

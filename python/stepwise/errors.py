@@ -1,5 +1,7 @@
 """What a call raises. Each message names the file, the cause and the way out."""
 
+import warnings
+
 
 class StepwiseError(Exception):
     """Any failure of the library."""
@@ -41,3 +43,12 @@ BY_STATUS: dict[int, type[StepwiseError]] = {
     5: OutOfMemoryError,
     6: NetworkError,
 }
+
+
+def warn_of_untimed_frames() -> None:
+    warnings.warn(
+        "frames carry no times, so they are taken as one a second, or at the rate of the pictures"
+        " that the procedure was learned from; give rate=",
+        StepwiseWarning,
+        stacklevel=4,
+    )

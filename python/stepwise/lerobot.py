@@ -3,7 +3,8 @@
     python -m stepwise.lerobot DATASET -o episodes.csv --camera wrist
     stepwise learn episodes.csv -o procedure
 
-It needs pyarrow. Earlier versions need no list: give stepwise the data set's folder.
+It needs pyarrow, and serves a stepwise that pip did not install; the one that it did takes the
+data set's folder itself, with its state and actions.
 """
 
 import argparse

@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import queue
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -25,8 +26,14 @@ _LISTENING = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
 _PROGRESS = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_double, c_double)
 
 
+def name_interpreter() -> None:
+    """The library runs stepwise.parquet with it."""
+    os.environ["STEPWISE_PYTHON"] = sys.executable
+
+
 @functools.cache
 def load() -> ctypes.CDLL:
+    name_interpreter()
     library = ctypes.CDLL(str(NATIVE / "libstepwise.so"))
     for name in ("context_new", "options_new"):
         getattr(library, f"stw_{name}").restype = c_void_p

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .errors import UsageError
+from .errors import UsageError, warn_of_untimed_frames
 from .library import Progress, Result, Text, encode, invoke, load
 
 
@@ -105,6 +105,8 @@ class Procedure:
                 f"the array is {given.dtype} of shape {given.shape}; give features as time x"
                 " columns, or RGB frames as uint8 of time x height x width x 3"
             )
+        if name == "frames" and rate is None:
+            warn_of_untimed_frames()
         if rate is not None and not rate > 0:
             raise UsageError(f"the rate is {rate}; give the rows or frames a second")
         shape = map(c_size_t, held.shape[:3])

@@ -42,6 +42,7 @@ class Stage:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.count = 0
+        self.has_frames = False
 
     def _place(self, stem: str) -> Path:
         """A folder of its own for each file, since a recording is named by its stem."""
@@ -65,6 +66,7 @@ class Stage:
             )
         if array.ndim == 3:
             return _write_picture(path.with_suffix(".ppm"), array)
+        self.has_frames = True
         path.mkdir()
         for number, frame in enumerate(array):
             _write_picture(path / f"{number}.ppm", frame)

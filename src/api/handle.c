@@ -1,6 +1,8 @@
 /* A procedure that is opened once, and then applied to what the caller holds in memory. */
 #include "api/loading.h"
+#include "api/reducing.h"
 #include "features/held.h"
+#include "learn/join.h"
 #include "procedure/segmenting.h"
 
 struct StwProcedure {
@@ -117,6 +119,11 @@ static bool segment_held(Call *call, GError **error) {
     if (!need_place(handle, error) || !need_place(given->result, error) ||
         !procedure_need_model(handle->procedure, error))
         return false;
+    if (join_count(handle->procedure->model) > 1)
+        return fail(error, ERROR_USAGE,
+                    "%s was learned from several streams, and an array is one; give `segment` a "
+                    "list of their files, or learn again with one of them in --streams",
+                    handle->procedure->folder);
     Recording *recording = held_recording_new(held, &handle->recipe, error);
     if (!recording)
         return false;

@@ -1,8 +1,8 @@
 #include "api/loading.h"
 
 #include "api/overwriting.h"
+#include "api/reducing.h"
 #include "formats/numbers.h"
-#include "learn/reduce.h"
 #include "review/cycles.h"
 
 #include <string.h>
@@ -23,60 +23,15 @@ bool check_labels_file(const Call *call, GError **error) {
     return check_file(call, "labels", error) && check_file(call, "outline", error);
 }
 
-typedef struct {
-    FeatureStore *store;
-    GPtrArray *recordings;
-    const Tensors *model;
-    bool with_thumbnails;
-} Loading;
-
-static bool read_full(void *data, int index, Matrix *features, GError **error) {
-    const Loading *loading = data;
-    return feature_store_read(loading->store, recordings_at(loading->recordings, index),
-                              REDUCE_SAMPLE_ROWS, features, error);
-}
-
-bool reduce_block(RowBlock block, void *data, GError **error) {
-    const Reducing *reducing = data;
-    g_auto(Matrix) part = {0};
-    if (!reduce_apply(reducing->model, block.rows, &part, error) ||
-        (block.first == 0 && !matrix_alloc(reducing->reduced, block.total, part.cols, error)))
-        return false;
-    memcpy(matrix_row(*reducing->reduced, block.first), part.data,
-           matrix_size(part) * sizeof(float));
-    return true;
-}
-
-bool load_reduced(FeatureStore *store, const Recording *recording, const Tensors *model,
-                  Matrix *reduced, GError **error) {
-    return feature_store_scan(store, recording, reduce_block, &(Reducing){model, reduced}, error);
-}
-
-static bool read_reduced(int index, void *data, GError **error) {
-    const Loading *loading = data;
-    Recording *recording = recordings_at(loading->recordings, index);
-    return load_reduced(loading->store, recording, loading->model, &recording->features, error) &&
-           (!loading->with_thumbnails ||
-            feature_store_read_thumbnails(loading->store, recording, error));
-}
-
-static bool read_all_reduced(Loading loading, Job *job, GError **error) {
-    return job_parallel(job, "Reading features", (int)loading.recordings->len, read_reduced,
-                        &loading, error);
-}
-
 bool load_found(Call *call, GPtrArray *recordings, Procedure *procedure, GError **error) {
     g_ptr_array_unref(procedure->recordings);
     procedure->recordings = g_ptr_array_ref(recordings);
-    g_autoptr(FeatureStore) store = feature_store_new(NULL, call->settings, call->job, error);
-    if (!store || !feature_store_prepare(store, recordings, error))
+    g_autoptr(Streams) streams = streams_new(NULL, call->settings, call->job, error);
+    if (!streams || !streams_prepare(streams, recordings, error))
         return false;
     json_decref(procedure->recipe);
-    procedure->recipe = json_deep_copy(feature_store_recipe(store));
-    Loading loading = {store, recordings, procedure->model, true};
-    FeatureSource source = {(int)recordings->len, read_full, &loading};
-    return reduce_fit(procedure->model, source, call->settings, call->job, error) &&
-           read_all_reduced(loading, call->job, error);
+    procedure->recipe = json_deep_copy(streams_recipe(streams));
+    return reducing_fit(streams, recordings, procedure->model, call->settings, call->job, error);
 }
 
 bool load_for_learning(Call *call, const char *const *inputs, Procedure *procedure,
@@ -103,7 +58,7 @@ bool reader_open(Reader *reader, Call *call, GError **error) {
 }
 
 void reader_clear(Reader *reader) {
-    g_clear_pointer(&reader->store, feature_store_free);
+    g_clear_pointer(&reader->streams, streams_free);
     g_clear_pointer(&reader->procedure, procedure_free);
     g_clear_pointer(&reader->named, g_hash_table_unref);
 }
@@ -117,17 +72,17 @@ GPtrArray *reader_find(Reader *reader, Call *call, const char *const *inputs, GE
                     procedure->folder, inputs[0]);
         return NULL;
     }
-    if (!reader->store)
-        reader->store = feature_store_new(procedure->recipe, call->settings, call->job, error);
-    return reader->store ? feature_store_find(reader->store, inputs, error) : NULL;
+    if (!reader->streams)
+        reader->streams = streams_new(procedure->recipe, call->settings, call->job, error);
+    return reader->streams ? streams_find(reader->streams, inputs, error) : NULL;
 }
 
 bool reader_load(Reader *reader, Call *call, GPtrArray *recordings, bool with_thumbnails,
                  GError **error) {
-    Loading loading = {reader->store, recordings, reader->procedure->model, with_thumbnails};
     return overwriting_check_recordings(call, recordings, error) &&
-           feature_store_prepare(reader->store, recordings, error) &&
-           read_all_reduced(loading, call->job, error);
+           streams_prepare(reader->streams, recordings, error) &&
+           reducing_apply(reader->streams, recordings, reader->procedure->model, with_thumbnails,
+                          call->job, error);
 }
 
 GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inputs,

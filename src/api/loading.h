@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/call.h"
-#include "features/store.h"
+#include "features/streams.h"
 #include "procedure/procedure.h"
 #include "review/reference.h"
 
@@ -11,17 +11,6 @@ extern const Setting cycles_settings[];
 
 /* Fails on an option "labels" or "outline" that names no file, before any recording is sampled. */
 bool check_labels_file(const Call *call, GError **error);
-
-/* A BlockVisitor, whose data is a Reducing. */
-typedef struct {
-    const Tensors *model;
-    Matrix *reduced;
-} Reducing;
-bool reduce_block(RowBlock block, void *data, GError **error);
-
-/* Reduces a prepared recording without ever holding its full features. */
-bool load_reduced(FeatureStore *store, const Recording *recording, const Tensors *model,
-                  Matrix *reduced, GError **error);
 
 /* For a new procedure: fills its recipe, its reducer and its recordings, with thumbnails.
  * The command lists input_settings, recipe_settings and reduce_settings. */
@@ -36,8 +25,8 @@ GPtrArray *load_apart(Call *call, const char *input, GError **error);
  * The command lists input_settings. */
 typedef struct {
     Procedure *procedure;
-    FeatureStore *store; /* made when first needed */
-    GHashTable *named;   /* the recordings that were read one by one, by path */
+    Streams *streams;  /* made when first needed */
+    GHashTable *named; /* the recordings that were read one by one, by path */
 } Reader;
 
 bool reader_open(Reader *reader, Call *call, GError **error);

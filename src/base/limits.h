@@ -6,6 +6,7 @@ enum {
     LIMIT_ROWS = 2000000,      /* samples of one recording */
     LIMIT_COLUMNS = 65536,     /* features of one sample */
     LIMIT_RECORDINGS = 100000, /* in one call */
+    LIMIT_STREAMS = 64,        /* in one call */
     LIMIT_STEPS = 1000,        /* in one procedure */
     LIMIT_SEGMENTS = 5000000,  /* in one file */
     LIMIT_HORIZON = 32,        /* steps in one plan */

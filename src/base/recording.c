@@ -27,7 +27,28 @@ void recording_free(Recording *recording) {
     json_decref(recording->chapters);
     matrix_clear(&recording->features);
     g_array_unref(recording->thumbnails);
+    g_clear_pointer(&recording->parts, g_ptr_array_unref);
+    g_free(recording->stream);
     g_free(recording);
+}
+
+void recording_add_part(Recording *recording, Recording *part) {
+    if (!recording->parts) {
+        recording->parts = recordings_new();
+        recording_take_file(recording, part);
+    }
+    g_ptr_array_add(recording->parts, part);
+}
+
+void recording_take_file(Recording *recording, const Recording *from) {
+    g_free(recording->path);
+    json_decref(recording->chapters);
+    recording->path = g_strdup(from->path);
+    recording->chapters = json_incref(from->chapters);
+    recording->kind = from->kind;
+    recording->offset = from->offset;
+    recording->frame_rate = from->frame_rate;
+    recording->listed_rate = from->listed_rate;
 }
 
 GPtrArray *recordings_new(void) {

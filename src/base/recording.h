@@ -12,7 +12,8 @@ typedef struct {
 } Thumbnail;
 
 /* Row i of its features stands for the time from start + i / rate to the next row's; the last
- * row reaches to end. Times are the file's own, so a stretch of a video does not start at 0. */
+ * row reaches to end. Times are the file's own plus the offset, so a stretch of a video does not
+ * start at 0. */
 typedef struct {
     char *name;
     char *path;      /* a video, a picture, a folder of pictures, or a table */
@@ -26,11 +27,23 @@ typedef struct {
     double frame_rate;  /* of the original frames, on average */
     Matrix features;    /* reduced; empty until a stage fills it */
     GArray *thumbnails; /* of Thumbnail, in time order; empty for a table */
+    double offset;      /* the time at which the file's own is 0 */
+    double listed_rate; /* of a table's rows or a folder's pictures, where a list says; or 0 */
+    /* NULL for a recording that is just its file. Otherwise the files of all its streams, each a
+     * Recording in its file's own times; path, kind and offset above are then the first's. A part
+     * that follows the one before it has an offset of NAN until it is prepared. */
+    GPtrArray *parts;
+    char *stream; /* of a part; NULL where nothing names it */
 } Recording;
 
 Recording *recording_new(const char *name, const char *path, RecordingKind kind);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+/* Takes the part. The recording's file is that of its first. */
+void recording_add_part(Recording *recording, Recording *part);
+/* Makes the recording's file, with its kind, chapters and offset, that of another. */
+void recording_take_file(Recording *recording, const Recording *from);
 
 /* An array that owns its recordings. */
 GPtrArray *recordings_new(void);

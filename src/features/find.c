@@ -13,6 +13,10 @@ static bool add_input(const char *input, Finding *finding, GError **error) {
     struct stat status;
     if (stat(input, &status) != 0)
         return fail(error, ERROR_IO, "%s: %s; check the path", input, g_strerror(errno));
+    /* What `features` wrote of several streams is read through its list. */
+    g_autofree char *streams = g_build_filename(input, "streams.csv", NULL);
+    if (g_file_test(streams, G_FILE_TEST_IS_REGULAR) && list_recognise(streams, finding->text))
+        return list_read(streams, finding, error);
     if (S_ISDIR(status.st_mode))
         return folder_search(input, finding, error);
     if (path_is_foreign_array(input))
@@ -86,8 +90,7 @@ GPtrArray *recordings_find(const char *const *inputs, const Settings *settings, 
         return NULL;
     drop_repeats(found, job);
     found_join_chapters(found, job);
-    if (!lerobot_choose_camera(found, settings_text(settings, "camera"), job, error) ||
-        !found_name_all(found, error))
+    if (!lerobot_make_episodes(found, settings, job, error) || !found_name_all(found, error))
         return NULL;
     GPtrArray *recordings = recordings_new();
     for (guint i = 0; i < found->len; i++)

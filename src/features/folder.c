@@ -207,10 +207,10 @@ bool folder_search(const char *folder, Finding *finding, GError **error) {
         return false;
     found_drop_side_files(found, first, folder, job);
     keep_one_kind(found, first, folder, job);
-    if (found->len == first && lerobot_recognise(folder))
-        return fail(error, ERROR_INPUT,
-                    "%s is a LeRobot data set without video files; download its videos folder, or "
-                    "encode its pictures as videos",
-                    folder);
+    /* A data set without videos still has its tables. */
+    if (found->len == first && lerobot_recognise(folder)) {
+        g_autofree char *info = g_build_filename(folder, "meta", "info.json", NULL);
+        found_add(found, recording_new(NULL, info, RECORDING_TABLE), 2);
+    }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/job.h"
 #include "base/recording.h"
+#include "base/settings.h"
 #include "formats/text_options.h"
 
 typedef struct {
@@ -49,9 +50,9 @@ void found_drop_side_files(GArray *found, guint first, const char *folder, Job *
 void found_join_chapters(GArray *found, Job *job);
 
 bool lerobot_recognise(const char *folder);
-/* Keeps one camera of each LeRobot data set, and names its files as episodes. camera may be NULL.
+/* Replaces the files that lie in LeRobot data sets by their episodes, with a part for each stream.
  */
-bool lerobot_choose_camera(GArray *found, const char *camera, Job *job, GError **error);
+bool lerobot_make_episodes(GArray *found, const Settings *settings, Job *job, GError **error);
 
 /* Gives each recording the shortest name that tells it from the others. */
 bool found_name_all(GArray *found, GError **error);

@@ -25,7 +25,9 @@ const Setting input_settings[] = {
     {"time-axis", SETTING_TEXT, NULL, "rows|columns",
      "Along what time runs in feature tables (MS-TCN: columns); by their shapes if not given"},
     TEXT_SETTINGS,
-    {"camera", SETTING_TEXT, NULL, "NAME", "The view to use of a LeRobot data set"},
+    {"streams", SETTING_TEXT, NULL, "NAME,...",
+     "The streams to use of a list or a LeRobot data set; all if not given"},
+    {"camera", SETTING_TEXT, NULL, "NAME", "Use this camera alone; repeat it for several"},
     {"backbone", SETTING_PATH, NULL, "NAME|DIR",
      "What makes features of frames: " DEFAULT_BACKBONE
      " (the default), basic (needs no weights), or a folder with a DINOv2 model"},

@@ -47,17 +47,12 @@ void feature_store_free(FeatureStore *store) {
     g_free(store);
 }
 
-GPtrArray *feature_store_find(const FeatureStore *store, const char *const *inputs,
-                              GError **error) {
-    g_autoptr(Settings) settings = settings_copy(store->settings);
-    if (!settings_given(settings, "camera"))
-        settings_put(settings, "camera", store->recipe.camera);
-    settings_put(settings, "columns", store->mapping);
-    return recordings_find(inputs, settings, store->job, error);
-}
-
 const json_t *feature_store_recipe(const FeatureStore *store) {
     return store->recipe_json;
+}
+
+const char *feature_store_mapping(const FeatureStore *store) {
+    return store->mapping;
 }
 
 int64_t feature_store_sampled(const FeatureStore *store) {
@@ -88,7 +83,9 @@ static bool examine(int index, void *data, GError **error) {
     Source *source = examining->sources->pdata[index];
     if (source->examined)
         return true;
-    VideoOptions options = {.picture_rate = picture_rate(store), .job = store->job};
+    VideoOptions options = {.picture_rate =
+                                source->listed_rate ? source->listed_rate : picture_rate(store),
+                            .job = store->job};
     SurveyOutcome outcome = SURVEY_DONE;
     if (!source->is_table)
         outcome = survey_take_chapters(store->cache, source->path, source->chapters, options,
@@ -115,6 +112,7 @@ static bool examine_all(Batch batch, GError **error) {
             continue;
         Source *source = g_new(Source, 1);
         *source = (Source){g_strdup(recording->path), recording->kind == RECORDING_TABLE};
+        source->listed_rate = source->table.listed_rate = recording->listed_rate;
         source->chapters = json_deep_copy(recording->chapters);
         g_hash_table_insert(store->sources, source_key_new(recording), source);
         g_ptr_array_add(sources, source);

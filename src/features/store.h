@@ -11,7 +11,8 @@ extern const Setting input_settings[];
 /* Of the commands that choose a recipe: fps, size, crop, precision... */
 extern const Setting recipe_settings[];
 
-/* The recordings that the inputs name, in a fixed order and not yet sampled. */
+/* The recordings that the inputs name, in a fixed order and not yet sampled. They have every
+ * stream that the inputs hold; features/streams.h chooses among those. */
 GPtrArray *recordings_find(const char *const *inputs, const Settings *settings, Job *job,
                            GError **error);
 
@@ -24,14 +25,13 @@ FeatureStore *feature_store_new(const json_t *recipe, const Settings *settings, 
 void feature_store_free(FeatureStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FeatureStore, feature_store_free)
 
-/* As recordings_find, but a data set's camera is the recipe's unless the settings name another. */
-GPtrArray *feature_store_find(const FeatureStore *store, const char *const *inputs, GError **error);
-
 /* Samples what the cache lacks, checks the tables, and sets each recording's times and rates.
  * Unreadable recordings make one error that lists them; with "skip-bad" they are removed. */
 bool feature_store_prepare(FeatureStore *store, GPtrArray *recordings, GError **error);
 
 const json_t *feature_store_recipe(const FeatureStore *store);
+/* The recipe's --columns, and then the user's; or NULL. */
+const char *feature_store_mapping(const FeatureStore *store);
 /* The rows that this store has made itself, and not found in the cache. */
 int64_t feature_store_sampled(const FeatureStore *store);
 

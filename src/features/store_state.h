@@ -10,6 +10,7 @@ typedef struct {
     char *path;
     bool is_table, examined;
     GError *fault; /* why it cannot be read */
+    double listed_rate;
     Table table;
     Survey survey;
     json_t *chapters; /* with their starts; or NULL */

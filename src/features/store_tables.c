@@ -54,7 +54,7 @@ static int typical_table(Batch batch) {
 static bool check_video_settings(const FeatureStore *store, const Table *table, const char *path,
                                  GError **error) {
     if (settings_given(store->settings, "fps") && !settings_given(store->settings, "rate") &&
-        !table->has_note)
+        !table->has_note && !table->listed_rate)
         return fail(error, ERROR_USAGE,
                     "--fps is for videos, and %s is a feature table; give its rows a second with "
                     "--rate",
@@ -66,18 +66,20 @@ static bool check_video_settings(const FeatureStore *store, const Table *table, 
     return true;
 }
 
-static double given_rate(const FeatureStore *store) {
-    return rate_as_stored(settings_real(store->settings, "rate"));
+static double given_rate(const FeatureStore *store, const Table *table) {
+    return rate_as_stored(table->listed_rate ? table->listed_rate
+                                             : settings_real(store->settings, "rate"));
 }
 
 /* A rate that overruled the time columns at learning goes on doing so. */
-static double ruling_rate(const FeatureStore *store) {
-    return !given_rate(store) && store->recipe.rate_holds ? store->recipe.picture_rate
-                                                          : given_rate(store);
+static double ruling_rate(const FeatureStore *store, const Table *table) {
+    double given = given_rate(store, table);
+    return !given && store->recipe.rate_holds ? store->recipe.picture_rate : given;
 }
 
 static void set_times(Table *table, const FeatureStore *store, double assumed) {
-    table_set_times(table, table->has_note ? given_rate(store) : ruling_rate(store), assumed);
+    table_set_times(table, table->has_note ? given_rate(store, table) : ruling_rate(store, table),
+                    assumed);
 }
 
 /* The rate of the median table; or a whole part of it, where one would have too many samples. */
@@ -123,7 +125,7 @@ static char *table_mapping_new(const char *mapping) {
 /* Tables that `features` made pass their recipe on, so that the procedure also reads videos. */
 static bool adopt_recipe(Batch batch, const Table *table, const char *path, GError **error) {
     FeatureStore *store = batch.store;
-    double given = given_rate(store);
+    double given = given_rate(store, table);
     double rate = given             ? given
                   : table->has_note ? table->rate
                   : table_own_rate(table)
@@ -177,7 +179,7 @@ static void tell(const FeatureStore *store, Table *table, const char *path, Tell
     if (table->told)
         return;
     table->told = true;
-    double given = given_rate(store);
+    double given = given_rate(store, table);
     if (table->has_note && given && given != table->rate)
         job_warn(store->job, "%s was written at %g rows a second; taking --rate %g instead", path,
                  table->rate, given);
@@ -188,7 +190,7 @@ static void tell(const FeatureStore *store, Table *table, const char *path, Tell
         if (text->counts_frames && !given && !store->recipe_json)
             job_note(store->job, "Taking one frame a second; --rate says how many there are.");
     }
-    given = ruling_rate(store);
+    given = ruling_rate(store, table);
     bool overruled = table_disagrees(table, given);
     if (!(overruled || (text->warnings && text->warnings->len)) || telling->flawed++ >= MOST_TOLD)
         return;

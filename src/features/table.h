@@ -23,8 +23,9 @@ typedef struct {
     bool told; /* its warnings have been given */
 
     /* Set by the caller. */
-    double time_scale; /* seconds in one of its times; 0 where its rows are evenly spaced */
-    GArray *picks;     /* of int: its column for each of the recipe's, or -1; NULL by position */
+    double listed_rate; /* what a list says of its rate, which comes before all else; or 0 */
+    double time_scale;  /* seconds in one of its times; 0 where its rows are evenly spaced */
+    GArray *picks;      /* of int: its column for each of the recipe's, or -1; NULL by position */
 } Table;
 
 void table_clear(Table *table);

@@ -124,14 +124,16 @@ GArray *video_frame_times(const char *path, VideoOptions options, double start, 
                           GError **error) {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(double));
     VideoExtent extent;
+    double offset = options.offset;
+    options.offset = 0;
     if (!scan(path, options, all, &extent, error) ||
-        (all->len == 0 && !decode_times(path, options, start, end, all, error)))
+        (all->len == 0 && !decode_times(path, options, start - offset, end - offset, all, error)))
         return NULL;
     GArray *times = g_array_new(false, false, sizeof(double));
     for (guint i = 0; i < all->len; i++) {
-        double time = fmax(0, g_array_index(all, double, i));
+        double time = fmax(0, g_array_index(all, double, i)) + offset;
         if (time >= start - VIDEO_TIME_ERROR && time < end - VIDEO_TIME_ERROR)
-            g_array_append_val(times, time);
+            g_array_append_vals(times, &(double){fmax(0, time)}, 1);
     }
     return times;
 }

@@ -105,7 +105,7 @@ VideoInfo video_info(const Video *video) {
     return video->info;
 }
 
-VideoFrame video_frame(const Video *video) {
+static VideoFrame frame_in_file(const Video *video) {
     int next = video->part + 1;
     double rate = video->info.frame_rate;
     if (video->count)
@@ -116,6 +116,12 @@ VideoFrame video_frame(const Video *video) {
     if (frame.last && next < chapter_count(chapters))
         return (VideoFrame){start + frame.time, chapter_start(chapters, next)};
     return (VideoFrame){start + frame.time, start + frame.end, frame.last};
+}
+
+VideoFrame video_frame(const Video *video) {
+    VideoFrame frame = frame_in_file(video);
+    double offset = video->options.offset;
+    return (VideoFrame){frame.time + offset, frame.end + offset, frame.last};
 }
 
 static bool advance_pictures(Video *video, double time, GError **error) {
@@ -131,6 +137,7 @@ static bool advance_pictures(Video *video, double time, GError **error) {
 }
 
 bool video_advance(Video *video, double time, GError **error) {
+    time -= video->options.offset;
     if (video->count)
         return advance_pictures(video, time, error);
     const json_t *chapters = video->options.chapters;

@@ -21,11 +21,14 @@ typedef struct {
     Job *job;               /* can cancel a long move */
     const json_t *chapters; /* borrowed; see chapters.h */
     bool always_bt601;      /* for video without colour tags, as format-1 procedures were learned */
+    double offset;          /* added to the file's times */
 } VideoOptions;
 
 static inline VideoOptions video_options_of(const Recording *recording, Job *job) {
-    return (VideoOptions){
-        .picture_rate = recording->frame_rate, .job = job, .chapters = recording->chapters};
+    return (VideoOptions){.picture_rate = recording->frame_rate,
+                          .job = job,
+                          .chapters = recording->chapters,
+                          .offset = recording->offset};
 }
 
 static inline double video_picture_rate(VideoOptions options) {
@@ -78,7 +81,7 @@ typedef struct {
     int others;        /* further video streams in the file */
 } VideoExtent;
 
-/* Reads the file without decoding it. */
+/* Reads the file without decoding it. The offset is not applied. */
 bool video_extent(const char *path, VideoOptions options, VideoExtent *extent, GError **error);
 
 /* The times (double) of the frames that begin from start up to end, in order. */

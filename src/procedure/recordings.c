@@ -13,19 +13,31 @@ static const char *const KIND_NAMES[] = {
 
 /* Both paths are kept: one holds when the folder moves alone, the other when it moves with the
  * recordings. */
+static json_t *describe(const Recording *recording, const char *folder) {
+    g_autofree char *absolute = g_canonicalize_filename(recording->path, NULL);
+    g_autofree char *relative = path_relative_new(absolute, folder);
+    return json_pack("{ss ss so so ss* sf sf sf sf sO* sO* ss* so*}", "name", recording->name,
+                     "kind", KIND_NAMES[recording->kind], "file", json_text(absolute),
+                     "relative_file", json_text(relative), "task", recording->task, "start",
+                     recording->start, "end", recording->end, "rate", recording->rate, "frame_rate",
+                     recording->frame_rate, "columns", recording->columns, "chapters",
+                     recording->chapters, "stream", recording->stream, "offset",
+                     recording->offset ? json_real(recording->offset) : NULL);
+}
+
 json_t *recordings_describe(const Procedure *procedure) {
     json_t *list = json_array();
     for (int i = 0; i < (int)procedure->recordings->len; i++) {
         const Recording *recording = recordings_at(procedure->recordings, i);
-        g_autofree char *absolute = g_canonicalize_filename(recording->path, NULL);
-        g_autofree char *relative = path_relative_new(absolute, procedure->folder);
-        json_array_append_new(
-            list, json_pack("{ss ss so so ss* sf sf sf sf sO* sO*}", "name", recording->name,
-                            "kind", KIND_NAMES[recording->kind], "file", json_text(absolute),
-                            "relative_file", json_text(relative), "task", recording->task, "start",
-                            recording->start, "end", recording->end, "rate", recording->rate,
-                            "frame_rate", recording->frame_rate, "columns", recording->columns,
-                            "chapters", recording->chapters));
+        json_t *object = describe(recording, procedure->folder);
+        json_array_append_new(list, object);
+        if (!recording->parts)
+            continue;
+        json_t *parts = json_array();
+        for (int p = 0; p < (int)recording->parts->len; p++)
+            json_array_append_new(parts,
+                                  describe(recordings_at(recording->parts, p), procedure->folder));
+        json_object_set_new(object, "parts", parts);
     }
     return list;
 }
@@ -91,7 +103,7 @@ GBytes *recordings_encode(const GPtrArray *recordings, GError **error) {
     return safetensors_encode(tensors, count, error);
 }
 
-static Recording *recording_from_json(json_t *object, const char *folder) {
+static Recording *file_from_json(json_t *object, const char *folder) {
     const char *name = NULL, *kind_name = NULL, *file = NULL, *relative = NULL, *task = NULL;
     double start = 0, end = 0, rate = 0, frame_rate = 0;
     if (json_unpack(object, "{ss ss ss ss s?s sF sF sF sF}", "name", &name, "kind", &kind_name,
@@ -118,7 +130,23 @@ static Recording *recording_from_json(json_t *object, const char *folder) {
     recording->end = end;
     recording->rate = rate;
     recording->frame_rate = frame_rate;
+    recording->stream = g_strdup(json_get_text(object, "stream"));
+    recording->offset = json_number_value(json_object_get(object, "offset"));
     return recording;
+}
+
+static Recording *recording_from_json(json_t *object, const char *folder) {
+    g_autoptr(Recording) recording = file_from_json(object, folder);
+    const json_t *parts = json_object_get(object, "parts");
+    if (recording && json_array_size(parts) > 0)
+        recording->parts = recordings_new();
+    for (size_t i = 0; recording && i < json_array_size(parts); i++) {
+        Recording *part = file_from_json(json_array_get(parts, i), folder);
+        if (!part)
+            return NULL;
+        g_ptr_array_add(recording->parts, part);
+    }
+    return g_steal_pointer(&recording);
 }
 
 static bool restore_thumbnails(Recording *recording, int index, const Safetensors *file) {

@@ -29,17 +29,34 @@ static json_t *link_to(const Page *page, const char *path) {
     return json_string(url);
 }
 
+/* The videos of its other cameras. */
+static json_t *other_cameras_new(const Page *page, const Recording *recording) {
+    json_t *cameras = json_array();
+    for (int p = 1; recording->parts && p < (int)recording->parts->len; p++) {
+        const Recording *part = recordings_at(recording->parts, p);
+        if (part->kind == RECORDING_VIDEO && !part->chapters &&
+            g_strcmp0(part->stream, recordings_at(recording->parts, 0)->stream) != 0)
+            json_array_append_new(
+                cameras, json_pack("{ss? so so so so}", "name", part->stream, "url",
+                                   link_to(page, part->path), "offset", time_to_json(part->offset),
+                                   "start", time_to_json(part->start + part->offset), "end",
+                                   time_to_json(part->end + part->offset)));
+    }
+    return cameras;
+}
+
 static json_t *describe(const Page *page, const Recording *recording) {
     /* A browser plays one file, so chapters need their preview. */
     bool is_video = recording->kind == RECORDING_VIDEO && !recording->chapters;
     bool plays = recording_has_motion(recording);
     g_autofree char *preview =
         plays && page->procedure ? preview_path_new(page->procedure, recording) : NULL;
-    return json_pack("{ss ss? so so sb so so sb}", "name", recording->name, "task", recording->task,
-                     "start", time_to_json(recording->start), "end", time_to_json(recording->end),
-                     "plays", plays, "video", link_to(page, is_video ? recording->path : NULL),
-                     "preview", link_to(page, preview), "moved",
-                     plays && !g_file_test(recording->path, G_FILE_TEST_EXISTS));
+    return json_pack(
+        "{ss ss? so so sb so so sb so so}", "name", recording->name, "task", recording->task,
+        "start", time_to_json(recording->start), "end", time_to_json(recording->end), "plays",
+        plays, "video", link_to(page, is_video ? recording->path : NULL), "preview",
+        link_to(page, preview), "moved", plays && !g_file_test(recording->path, G_FILE_TEST_EXISTS),
+        "offset", time_to_json(recording->offset), "cameras", other_cameras_new(page, recording));
 }
 
 const Thumbnail *thumbnail_within(const Recording *recording, double start, double end) {

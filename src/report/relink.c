@@ -29,7 +29,7 @@ static bool long_enough(const Recording *recording, const char *path, json_t *en
         bool read = video_extent(path, video_options_of(recording, NULL), &extent, NULL);
         json_object_set_new_nocheck(ends, path, read ? json_real(extent.end) : json_null());
     }
-    return json_get_number(ends, path) >= recording->end - LENGTH_SLACK;
+    return json_get_number(ends, path) + recording->offset >= recording->end - LENGTH_SLACK;
 }
 
 /* The path of the one candidate that is most alike; otherwise NULL, and why. */

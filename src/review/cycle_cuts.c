@@ -6,7 +6,6 @@ static bool cut(Recording *cycle, const Recording *whole, Span span, GError **er
     cycle->start = recording_time(whole, span.first);
     cycle->end = recording_time(whole, span.end);
     cycle->rate = whole->rate;
-    cycle->frame_rate = whole->frame_rate;
     for (guint i = 0; i < whole->thumbnails->len; i++) {
         Thumbnail thumbnail = g_array_index(whole->thumbnails, Thumbnail, i);
         if (thumbnail.time < cycle->start || thumbnail.time >= cycle->end)
@@ -27,7 +26,8 @@ bool cycles_append(GPtrArray *cycles, const Recording *whole, const GArray *span
             continue;
         g_autofree char *name = g_strdup_printf("%s#%d", whole->name, ++count);
         Recording *cycle = recording_new(name, whole->path, whole->kind);
-        cycle->chapters = json_incref(whole->chapters);
+        recording_take_file(cycle, whole);
+        cycle->parts = whole->parts ? g_ptr_array_ref(whole->parts) : NULL;
         g_ptr_array_add(cycles, cycle);
         if (!cut(cycle, whole, span, error))
             return false;

@@ -146,21 +146,17 @@ static const char *make_lerobot(const char *folder, const char *version) {
 }
 
 TEST(the_cameras_of_a_lerobot_set_never_pass_for_performances) {
+    g_unsetenv("STEPWISE_PYTHON");
     const char *root = make_lerobot("robots/arm", "v2.1");
     g_autoptr(Sampling) s = sampling_new("");
     assert_finds(s, "episode_000000|episode_001000", root);
     assert_contains(recordings_at(s->recordings, 1)->path, "wrist");
-    assert_contains(s->said->str, "has 2 cameras");
+    assert_int_equal(recordings_at(s->recordings, 1)->parts->len, 2);
+    assert_contains(s->said->str, "without its state, actions and tasks");
     assert_finds(s, "arm/episode_000000|arm/episode_001000", scratch("robots"));
     assert_finds(s, "episode_001000", scratch("robots/arm/videos/chunk-001"));
     assert_finds(s, "episode_000000",
                  scratch("robots/arm/videos/chunk-000/observation.images.top"));
-
-    settings_put(s->settings, "camera", "top");
-    assert_finds(s, "episode_000000|episode_001000", root);
-    assert_contains(recordings_at(s->recordings, 1)->path, "images.top");
-    settings_put(s->settings, "camera", "side");
-    assert_fails(find(s, root), "one of observation.images.wrist, observation.images.top");
 }
 
 TEST(lerobot_version_3_points_to_its_helper) {

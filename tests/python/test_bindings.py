@@ -104,6 +104,11 @@ def test_observations_may_be_arrays(procedure):
     assert stepwise.align(procedure, new, new)["pairs"][10] == [2.1, 2.1]
 
 
+def test_frames_without_a_rate_are_warned_of():
+    with pytest.warns(stepwise.StepwiseWarning, match="give rate="):
+        stepwise.feature_arrays(np.zeros((3, 48, 64, 3), np.uint8), backbone="basic")
+
+
 def test_frames_may_be_arrays():
     frames = np.zeros((6, 48, 64, 3), np.uint8)
     frames[3:, :, :32] = 255

@@ -37,8 +37,8 @@ bool sampling_prepare(Sampling *sampling, const char *input, GError **error) {
     sampling->store =
         feature_store_new(sampling->recipe, sampling->settings, &sampling->job, error);
     if (sampling->store)
-        sampling->recordings =
-            feature_store_find(sampling->store, (const char *[]){input, NULL}, error);
+        sampling->recordings = recordings_find((const char *[]){input, NULL}, sampling->settings,
+                                               &sampling->job, error);
     return sampling->recordings &&
            feature_store_prepare(sampling->store, sampling->recordings, error);
 }

@@ -11,7 +11,7 @@ function jpeg(base64) {
 /** What to try, in order. A source's offset is the recording's time at the video's zero. */
 function sourcesOf(recording) {
   return present([
-    recording.video && { url: recording.video, offset: 0 },
+    recording.video && { url: recording.video, offset: recording.offset },
     recording.preview && { url: recording.preview, offset: recording.start },
   ]);
 }
@@ -39,6 +39,27 @@ function whyNotPlayed(recording) {
   if (!recording.video) return ["To play a folder of pictures, run ", previews, "."];
   return ["This browser cannot play the video from that time, or it has moved. ",
     "For a copy that plays, run ", previews, "; to link it again, ", relink, "."];
+}
+
+// Seconds by which another camera may drift from the first before it is set right.
+const MOST_DRIFT = 0.15;
+
+/** Another camera's view, which follows the video of the first. */
+function cameraView(camera, video, source) {
+  const view = html("video", { playsinline: "", src: camera.url, title: camera.name });
+  view.muted = true;
+  const follow = () => {
+    const now = video.currentTime + source.offset;
+    const time = now - camera.offset;
+    view.hidden = now < camera.start || now > camera.end || Boolean(view.error);
+    view.playbackRate = video.playbackRate;
+    if (video.paused || Math.abs(view.currentTime - time) > MOST_DRIFT) view.currentTime = time;
+    if (video.paused || view.hidden) view.pause();
+    else view.play().catch(() => {}); // A pause interrupts it.
+  };
+  for (const event of ["timeupdate", "play", "pause"]) video.addEventListener(event, follow);
+  view.onloadedmetadata = follow;
+  return view;
 }
 
 let closePlayer = () => {};
@@ -74,7 +95,8 @@ async function play(recording, time, end = recording.end, onTime = () => {}) {
     stop = Infinity;
     video.pause();
   };
-  caption.remove();
+  const cameras = (recording.cameras ?? []).filter((camera) => camera.url);
+  caption.replaceWith(html("div.cameras", cameras.map((each) => cameraView(each, video, source))));
   video.currentTime = time - source.offset;
   video.muted = true;
   video.play().catch(() => {}); // Closing the player interrupts it.

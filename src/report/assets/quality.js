@@ -51,9 +51,20 @@ function labelNextPanel(name) {
       " and that file."]);
 }
 
+function streamsPanel({ together, each }) {
+  return panel(`${counted(each.length, "stream")}: ${percent(together)} right together`,
+    "How often a moment of a held-out recording gets its step from one stream alone, and from all "
+    + "the others. A stream's weight is its share of what the model sees.",
+    table(["Stream", "Weight", "", "Alone", "Without it"], each.map((stream) => [
+      stream.name, percent(stream.weight), meter(stream.weight), percent(stream.alone),
+      percent(stream.without),
+    ])));
+}
+
 function qualitySection(quality) {
   const findings = present([
     reliabilityPanel(quality),
+    quality.streams && streamsPanel(quality.streams),
     quality.outliers?.length > 0 && outliersPanel(quality.outliers),
     quality.label_next && labelNextPanel(quality.label_next),
   ]);

@@ -1,0 +1,206 @@
+#include "api/reducing.h"
+
+#include "base/limits.h"
+#include "features/recipe.h"
+#include "learn/join.h"
+#include "learn/reduce.h"
+
+#include <string.h>
+
+/* Several streams share the columns of one, down to this many each. */
+enum { FEWEST_COLUMNS = 64 };
+
+bool reduce_block(RowBlock block, void *data, GError **error) {
+    const Reducing *reducing = data;
+    g_auto(Matrix) part = {0};
+    if (!reduce_apply(reducing->model, block.rows, &part, error) ||
+        (block.first == 0 && !matrix_alloc(reducing->reduced, block.total, part.cols, error)))
+        return false;
+    memcpy(matrix_row(*reducing->reduced, block.first), part.data,
+           matrix_size(part) * sizeof(float));
+    return true;
+}
+
+typedef struct {
+    const Streams *streams;
+    GPtrArray *recordings;
+    const Tensors *model;
+    bool with_thumbnails;
+    Tensors *reducers[LIMIT_STREAMS]; /* of several streams */
+    int widths[LIMIT_STREAMS];
+} Loading;
+
+static void loading_clear(Loading *loading) {
+    for (int s = 0; s < LIMIT_STREAMS; s++)
+        tensors_free(loading->reducers[s]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loading, loading_clear)
+
+static const Tensors *reducer_of(const Loading *loading, int stream) {
+    return loading->reducers[stream] ? loading->reducers[stream] : loading->model;
+}
+
+static bool copy_tensors(Tensors *to, const char *to_prefix, const Tensors *from,
+                         const char *prefix, GError **error) {
+    g_autofree const char **names = tensors_names_new(from);
+    for (const char **name = names; *name; name++) {
+        if (!g_str_has_prefix(*name, prefix))
+            continue;
+        g_autofree char *renamed = g_strconcat(to_prefix, *name + strlen(prefix), NULL);
+        if (!tensors_put_copy(to, renamed, tensors_find(from, *name), error))
+            return false;
+    }
+    return true;
+}
+
+static bool open_reducers(Loading *loading, GError **error) {
+    int count = streams_count(loading->streams);
+    for (int s = 0; s < count; s++) {
+        g_autofree char *prefix = g_strdup_printf("reduce.%d.", s);
+        if (count > 1 && !copy_tensors(loading->reducers[s] = tensors_new(), "reduce.",
+                                       loading->model, prefix, error))
+            return false;
+        Matrix mean, axes = tensors_find(reducer_of(loading, s), "reduce.axes");
+        if (!tensors_need(reducer_of(loading, s), "reduce.mean", 1, -1, &mean, error))
+            return false;
+        loading->widths[s] = axes.data ? axes.rows : mean.cols;
+    }
+    return true;
+}
+
+/* Each of the recording's rows takes the part's row at its middle. Streams that were stopped
+ * together end within a row of each other, so that much is no gap. */
+static void place_part(const Recording *recording, const Recording *part, Matrix rows, int column) {
+    for (int t = 0; t < recording->features.rows; t++) {
+        double time = recording->start + (t + 0.5) / recording->rate - part->offset;
+        double row = floor((time - part->start) * part->rate);
+        float *out = matrix_row(recording->features, t) + column;
+        if ((row >= 0 && row < rows.rows) || (row >= -1 && row <= rows.rows && isnan(*out)))
+            memcpy(out, matrix_row(rows, (int)CLAMP(row, 0, rows.rows - 1)),
+                   rows.cols * sizeof(float));
+    }
+}
+
+static bool add_thumbnails(FeatureStore *store, Recording *recording, Recording *part,
+                           GError **error) {
+    if (!feature_store_read_thumbnails(store, part, error))
+        return false;
+    for (guint i = 0; i < part->thumbnails->len; i++) {
+        Thumbnail own = g_array_index(part->thumbnails, Thumbnail, i);
+        if (own.time + part->offset >= 0)
+            g_array_append_vals(recording->thumbnails,
+                                &(Thumbnail){own.time + part->offset, g_bytes_ref(own.jpeg)}, 1);
+    }
+    g_array_set_size(part->thumbnails, 0);
+    return true;
+}
+
+static bool read_parts(const Loading *loading, Recording *recording, GError **error) {
+    int count = streams_count(loading->streams), width = 0;
+    for (int s = 0; s < count; s++)
+        width += loading->widths[s];
+    int rows = (int)sample_count(recording->end - recording->start, recording->rate);
+    if (!matrix_alloc(&recording->features, rows, width, error))
+        return false;
+    for (size_t i = 0; i < matrix_size(recording->features); i++)
+        recording->features.data[i] = NAN;
+    const char *shown = recordings_at(recording->parts, 0)->stream;
+    for (int s = 0, column = 0; s < count; column += loading->widths[s++]) {
+        FeatureStore *store = streams_store(loading->streams, s);
+        g_autoptr(GPtrArray) parts = streams_parts_new(loading->streams, recording, s);
+        for (int p = 0; p < (int)parts->len; p++) {
+            Recording *part = recordings_at(parts, p);
+            g_auto(Matrix) reduced = {0};
+            if (!feature_store_scan(store, part, reduce_block,
+                                    &(Reducing){reducer_of(loading, s), &reduced}, error) ||
+                (loading->with_thumbnails && g_strcmp0(part->stream, shown) == 0 &&
+                 !add_thumbnails(store, recording, part, error)))
+                return false;
+            place_part(recording, part, reduced, column);
+        }
+    }
+    /* In the gap of a lone stream, the last row stands. */
+    for (size_t i = 0; count == 1 && i < matrix_size(recording->features); i++)
+        if (isnan(recording->features.data[i]))
+            recording->features.data[i] =
+                i < (size_t)width ? 0 : recording->features.data[i - width];
+    return true;
+}
+
+static bool read_one(int index, void *data, GError **error) {
+    const Loading *loading = data;
+    Recording *recording = recordings_at(loading->recordings, index);
+    if (recording->parts)
+        return read_parts(loading, recording, error);
+    FeatureStore *store = streams_store(loading->streams, 0);
+    return feature_store_scan(store, recording, reduce_block,
+                              &(Reducing){loading->model, &recording->features}, error) &&
+           (!loading->with_thumbnails || feature_store_read_thumbnails(store, recording, error));
+}
+
+static bool read_all(Loading *loading, Job *job, GError **error) {
+    return open_reducers(loading, error) &&
+           job_parallel(job, "Reading features", (int)loading->recordings->len, read_one, loading,
+                        error);
+}
+
+static bool join_one(int index, void *data, GError **error) {
+    const Loading *loading = data;
+    return join_apply(loading->model, recordings_at(loading->recordings, index)->features, error);
+}
+
+static bool join_all(Loading *loading, Job *job, GError **error) {
+    return streams_count(loading->streams) == 1 ||
+           job_parallel(job, NULL, (int)loading->recordings->len, join_one, loading, error);
+}
+
+bool reducing_apply(const Streams *streams, GPtrArray *recordings, const Tensors *model,
+                    bool with_thumbnails, Job *job, GError **error) {
+    g_auto(Loading) loading = {streams, recordings, model, with_thumbnails};
+    return read_all(&loading, job, error) && join_all(&loading, job, error);
+}
+
+typedef struct {
+    FeatureStore *store;
+    GPtrArray *parts;
+} Parts;
+
+static bool read_full(void *data, int index, Matrix *features, GError **error) {
+    const Parts *parts = data;
+    return feature_store_read(parts->store, recordings_at(parts->parts, index), REDUCE_SAMPLE_ROWS,
+                              features, error);
+}
+
+static bool fit_stream(const Loading *loading, int stream, Tensors *model, const Settings *settings,
+                       Job *job, GError **error) {
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (int i = 0; i < (int)loading->recordings->len; i++)
+        g_ptr_array_extend_and_steal(
+            parts,
+            streams_parts_new(loading->streams, recordings_at(loading->recordings, i), stream));
+    FeatureSource source = {(int)parts->len, read_full,
+                            &(Parts){streams_store(loading->streams, stream), parts}};
+    int count = streams_count(loading->streams), columns = settings_int(settings, "reduce.columns");
+    if (count == 1)
+        return reduce_fit(model, source, settings, job, error);
+    g_autoptr(Settings) narrower = settings_copy(settings);
+    g_autofree char *each =
+        g_strdup_printf("%d", MIN(columns, MAX(columns / count, FEWEST_COLUMNS)));
+    g_autofree char *prefix = g_strdup_printf("reduce.%d.", stream);
+    g_autoptr(Tensors) own = tensors_new();
+    settings_put(narrower, "reduce.columns", each);
+    return reduce_fit(own, source, narrower, job, error) &&
+           copy_tensors(model, prefix, own, "reduce.", error);
+}
+
+bool reducing_fit(const Streams *streams, GPtrArray *recordings, Tensors *model,
+                  const Settings *settings, Job *job, GError **error) {
+    g_auto(Loading) loading = {streams, recordings, model, true};
+    int count = streams_count(streams);
+    for (int s = 0; s < count; s++)
+        if (!fit_stream(&loading, s, model, settings, job, error))
+            return false;
+    return read_all(&loading, job, error) &&
+           (count == 1 || join_fit(model, recordings, loading.widths, count, error)) &&
+           join_all(&loading, job, error);
+}
