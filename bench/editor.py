@@ -21,7 +21,7 @@ from common import ROOT, Tool, print_table, write_rows
 STEPS, COLUMNS, RATE, ROUNDS = 8, 64, 2, 5
 HOUR = 3600
 
-# Presses a key, and gives the milliseconds until the frame after the one in which `done` holds.
+# Presses a key, and gives the milliseconds until the frame after the one in which `until` holds.
 TIME_KEY = """async ([key, code, until]) => {
   const frame = () => new Promise(requestAnimationFrame);
   const { state } = await import("./state.js");
@@ -34,6 +34,16 @@ TIME_KEY = """async ([key, code, until]) => {
   }[until];
   do await frame(); while (!done());
   await frame();
+  return performance.now() - started;
+}"""
+
+# Jumps to a time, and gives the milliseconds until the video of that time is on the screen.
+TIME_JUMP = """async (time) => {
+  const { seek } = await import("./player.js");
+  const source = () => document.querySelector("video:not([hidden])").src;
+  const [started, before] = [performance.now(), source()];
+  seek(time);
+  while (source() === before) await new Promise(requestAnimationFrame);
   return performance.now() - started;
 }"""
 
@@ -113,6 +123,9 @@ def time_page(page: Page, url: str) -> dict[str, float]:
         key("-", "drawn")
     times["zoom out to the whole recording"] = rounds(lambda: key("-", "drawn"))
     times["to the next boundary"] = rounds(lambda: key("ArrowDown", "drawn"))
+    if page.locator("#film").is_visible():
+        jumps = [page.evaluate(TIME_JUMP, (i + 2) * HOUR) / 1000 for i in range(ROUNDS)]
+        times["jump to another hour of the AVI"] = median(jumps)
     key("2", "saved", "Digit2")
     times["a mark is saved, during learning"] = rounds(mark_next)
     wait_for_learning()
@@ -142,7 +155,10 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(600_000)
         many, long = measure(tool, many_tables, page), measure(tool, long_video, page)
-    rows = ([work, f"{many[work]:.2f} s", f"{long[work]:.2f} s"] for work in many)
+    rows = (
+        [work, *(f"{times[work]:.2f} s" if work in times else "" for times in (many, long))]
+        for work in long
+    )
     print_table(["", "500 recordings", "one of 8 hours"], rows)
 
 
