@@ -28,7 +28,8 @@ Playable playable_of(const Procedure *procedure, const Recording *recording) {
     if (recording->kind == RECORDING_TABLE)
         return (Playable){0};
     if (g_file_test(recording->path, G_FILE_TEST_EXISTS))
-        return recording->kind == RECORDING_VIDEO && is_browsers_container(recording->path)
+        return recording->kind == RECORDING_VIDEO && !recording->chapters &&
+                       is_browsers_container(recording->path)
                    ? (Playable){"file", g_strdup(recording->path), recording->offset}
                    : (Playable){"proxy"};
     g_autofree char *preview = preview_path_new(procedure, recording);

@@ -300,6 +300,26 @@ def test_a_file_with_hidden_first_frames_is_not_served_since_firefox_shows_them(
     assert editor.request("video?recording=take-03").status == 200
 
 
+def test_a_video_in_two_files_plays_past_the_first(demo, tmp_path, serve, visit):
+    parts = [("long", 2), ("long", 3), ("short", 4)]
+    rows = [
+        {"recording": name, "stream": "top", "file": demo / f"recordings/take-0{take}.mp4"}
+        for name, take in parts
+    ]
+    write_rows(tmp_path / "list.csv", rows)
+    stepwise(tmp_path, "learn", "list.csv", "-o", "p", "--backbone=basic", "--steps=3")
+    editor = serve(tmp_path / "p")
+    page = visit(editor)
+    length = editor.state()["recordings"][0]["end"]
+    point_at(page, length - 6, length)
+    page.mouse.down()
+    page.mouse.up()
+    page.keyboard.press("Space")
+    wait_for_video(page, "video.src.startsWith('blob:') && !video.paused")
+    assert length > 30
+    expect(page.locator("#clock")).to_have_text(re.compile(r"^0:3"))
+
+
 def test_features_alone_show_their_timeline_in_a_narrow_window(demo, tmp_path, serve, visit):
     stepwise(demo, "features", "recordings", "-o", tmp_path / "tables", "--backbone=basic")
     stepwise(tmp_path, "learn", "tables", "-o", "p", "--steps=4")
