@@ -46,6 +46,10 @@ SETS: dict[str, list[DataSet]] = {
     "golf": [DataSet("videos/golf")],
     "handwash": [DataSet("videos/handwash")],
 }
+COOKING = [
+    DataSet(f"cooking/{recipe}", 1)
+    for recipe in ("cucumber-raita", "microwave-egg-sandwich", "pinwheels", "zoodles")
+]
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def noise(bench: Bench) -> None:
             warned += not bench.learn_tables(list(smooth), 5)[0]["reliable"]
         return [count, columns, f"blur of {blur} rows" if blur else "walk", f"{warned} of {tries}"]
 
-    cases = (10, 64, 8), (6, 16, 4), (20, 256, 15), (8, 32, 0)
+    cases = (10, 64, 8), (6, 16, 4), (20, 256, 15), (8, 32, 0), (4, 6, 8)
     print_table(["recordings", "columns", "noise", "warned"], (row(*case) for case in cases))
 
 

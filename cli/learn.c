@@ -30,7 +30,7 @@ static void print_learned(const json_t *result, const char *procedure) {
     printf("  %-*s  %11s  %-26s  %s\n", width, "step", "median", "middle half", "recordings");
     for (size_t i = 0; i < json_array_size(steps); i++)
         print_step(json_array_get(steps, i), width, recordings);
-    printf("\nHeld out and judged by looks alone, %.0f%% of moments get the same step (chance: "
+    printf("\nHeld out and judged one by one, %.0f%% of moments get the same step (chance: "
            "%.0f%%).\n",
            100 * number_at(quality, "accuracy"), 100 * number_at(quality, "chance"));
     g_autofree char *report = g_build_filename(procedure, "report.html", NULL);

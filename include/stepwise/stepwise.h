@@ -108,6 +108,9 @@ StwStatus stw_learn(StwContext *context, const char *const *inputs, const char *
  * NULL) and the options "labels" and "outline". */
 StwStatus stw_relearn(StwContext *context, const char *procedure, const char *const *inputs,
                       const StwOptions *options, StwResult **result);
+/* The moments whose steps it would help most to be told. */
+StwStatus stw_ask(StwContext *context, const char *procedure, const StwOptions *options,
+                  StwResult **result);
 /* Cuts new recordings into the procedure's steps. */
 StwStatus stw_segment(StwContext *context, const char *procedure, const char *const *inputs,
                       const StwOptions *options, StwResult **result);

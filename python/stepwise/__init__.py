@@ -6,6 +6,7 @@
 
 from .commands import (
     align,
+    ask,
     check,
     convert,
     demo,
@@ -52,6 +53,7 @@ __all__ = [
     "StepwiseWarning",
     "UsageError",
     "align",
+    "ask",
     "check",
     "convert",
     "demo",

@@ -71,6 +71,12 @@ def relearn(procedure: Text, inputs: Inputs = (), **options: Option) -> Result:
         return _run(stage, "relearn", options, procedure, stage.inputs(inputs))
 
 
+def ask(procedure: Text, **options: Option) -> Result:
+    """The moments whose steps it would help most to be told; answer them with `relearn`."""
+    with _staging() as stage:
+        return _run(stage, "ask", options, procedure)
+
+
 def segment(procedure: Text, inputs: Inputs, **options: Option) -> Result:
     """Cuts new recordings into the procedure's steps."""
     with _staging() as stage:

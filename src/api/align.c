@@ -3,7 +3,7 @@
 #include "api/outputs.h"
 #include "learn/learn.h"
 #include "media/side_by_side.h"
-#include "review/reading.h"
+#include "review/visits.h"
 
 static const Setting align_settings[] = {
     {"monotone", SETTING_FLAG, NULL, NULL, "Take both as the same steps in the same order"},
@@ -23,26 +23,24 @@ static double time_of(const Recording *recording, double row) {
     return start + (end - start) * CLAMP(row - below + 0.5, 0, 1.5);
 }
 
-static bool find_partners(double *partner, const Call *call, const Reader *reader,
-                          const Recording *a, const Recording *b, GError **error) {
+static bool find_partners(double *partner, const Call *call, Reader *reader, const Recording *a,
+                          const Recording *b, GError **error) {
     const Procedure *procedure = reader->procedure;
-    Reference reference;
-    g_auto(StepModel) model = {0};
     g_auto(Matrix) left = {0}, right = {0};
     g_autoptr(Settings) learned_with = learn_settings_from_json(procedure->settings, error);
-    if (!learned_with || !reader_reference(reader, &reference, error) ||
-        !step_model_fit(&model, reference, NULL, error) ||
+    if (!learned_with || !reader_step_model(reader, call, error) ||
         !learn_embed(procedure->model, learned_with, a->features, &left, error) ||
         !learn_embed(procedure->model, learned_with, b->features, &right, error))
         return false;
-    g_autoptr(GArray) of_a = step_model_read(&model, a, false, error);
-    g_autoptr(GArray) of_b = of_a ? step_model_read(&model, b, false, error) : NULL;
+    g_autoptr(GArray) of_a = visits_decode(&reader->model, a->features, check_inference(), error);
+    g_autoptr(GArray) of_b =
+        of_a ? visits_decode(&reader->model, b->features, check_inference(), error) : NULL;
     return of_b && align_rows((Track){left, of_a, left.rows}, (Track){right, of_b, right.rows},
                               settings_flag(call->settings, "monotone"), partner, error);
 }
 
-static TimePair *pairs_new(const Call *call, const Reader *reader, const Recording *a,
-                           const Recording *b, GError **error) {
+static TimePair *pairs_new(const Call *call, Reader *reader, const Recording *a, const Recording *b,
+                           GError **error) {
     int rows = a->features.rows;
     g_autofree double *partner = alloc_new(double, rows, error);
     if (!partner || !find_partners(partner, call, reader, a, b, error))

@@ -8,12 +8,12 @@
 #include "math/linear.h"
 
 static const Command *const COMMANDS[] = {
-    &learn_command,     &relearn_command,       &segment_command,    &rename_command,
-    &graph_command,     &report_command,        &check_command,      &align_command,
-    &find_command,      &train_planner_command, &plan_command,       &walk_command,
-    &features_command,  &convert_command,       &eval_steps_command, &eval_plan_command,
-    &eval_walk_command, &demo_command,          &edit_command,       &guide_command,
-    &describe_command,
+    &learn_command,     &relearn_command,   &ask_command,           &segment_command,
+    &rename_command,    &graph_command,     &report_command,        &check_command,
+    &align_command,     &find_command,      &train_planner_command, &plan_command,
+    &walk_command,      &features_command,  &convert_command,       &eval_steps_command,
+    &eval_plan_command, &eval_walk_command, &demo_command,          &edit_command,
+    &guide_command,     &describe_command,
 };
 
 static const Setting common_settings[] = {

@@ -20,6 +20,7 @@ static void list_settings(GPtrArray *tables) {
 
 typedef struct {
     Checker checker;
+    Job *job;
     GPtrArray *recordings;
     json_t **verdicts;
     Segments **segments;
@@ -42,11 +43,11 @@ static bool check_one(int index, void *data, GError **error) {
     checking->segments[index] = segments_new();
     checking->verdicts[index] =
         checker_judge(&checking->checker, recordings_at(checking->recordings, index),
-                      checking->segments[index], error);
+                      checking->segments[index], checking->job, error);
     return checking->verdicts[index] != NULL;
 }
 
-static void warn_of_weakness(const Call *call, const Procedure *procedure, Calibration tried) {
+static void warn_of_weakness(const Call *call, const Procedure *procedure, Trials tried) {
     if (!procedure_reliable(procedure))
         job_warn(call->job, "the steps of %s are no better than chance, so findings mean little",
                  procedure->folder);
@@ -58,7 +59,7 @@ static void warn_of_weakness(const Call *call, const Procedure *procedure, Calib
 }
 
 static bool gather(Call *call, const Checking *checking, Segments *segments, GError **error) {
-    Calibration tried = checking->checker.calibration;
+    Trials tried = checking->checker.trials;
     json_t *verdicts = json_array();
     call->json = json_pack("{so s{si so so}}", "recordings", verdicts, "calibration", "held_out",
                            tried.held_out, "flagged", json_rounded(tried.flagged, 3), "found",
@@ -95,7 +96,7 @@ static char *findings_to_csv(const json_t *result) {
 static bool run(Call *call, GError **error) {
     Output output;
     g_auto(Reader) reader = {0};
-    g_auto(Checking) checking = {0};
+    g_auto(Checking) checking = {.job = call->job};
     Reference reference;
     if (!output_choose(&output, call, "html|csv|json", "html", error) ||
         !reader_open(&reader, call, error) || !reader_reference(&reader, &reference, error))
@@ -107,12 +108,14 @@ static bool run(Call *call, GError **error) {
     checking.verdicts = g_new0(json_t *, count);
     checking.segments = g_new0(Segments *, count);
     g_autoptr(Segments) segments = segments_new();
-    if (!checker_make(&checking.checker, reference, settings_real(call->settings, "strictness"),
-                      call->job, error) ||
+    const StepModel *model = reader_step_model(&reader, call, error);
+    if (!model ||
+        !checker_make(&checking.checker, reference, model,
+                      settings_real(call->settings, "strictness"), call->job, error) ||
         !job_parallel(call->job, "Checking", count, check_one, &checking, error) ||
         !gather(call, &checking, segments, error))
         return false;
-    warn_of_weakness(call, reader.procedure, checking.checker.calibration);
+    warn_of_weakness(call, reader.procedure, checking.checker.trials);
     if (output_is(output, "html"))
         return check_page_write(output.path, reader.procedure, checking.recordings, segments,
                                 call->json, error);

@@ -3,6 +3,7 @@
 #include "api/overwriting.h"
 #include "api/reducing.h"
 #include "formats/numbers.h"
+#include "procedure/step_model.h"
 #include "review/cycles.h"
 
 #include <string.h>
@@ -58,6 +59,7 @@ bool reader_open(Reader *reader, Call *call, GError **error) {
 }
 
 void reader_clear(Reader *reader) {
+    step_model_clear(&reader->model);
     g_clear_pointer(&reader->streams, streams_free);
     g_clear_pointer(&reader->procedure, procedure_free);
     g_clear_pointer(&reader->named, g_hash_table_unref);
@@ -106,6 +108,13 @@ bool reader_reference(const Reader *reader, Reference *reference, GError **error
                 procedure->folder);
 }
 
+const StepModel *reader_step_model(Reader *reader, const Call *call, GError **error) {
+    return reader->model.steps ||
+                   procedure_step_model(reader->procedure, &reader->model, call->job, error)
+               ? &reader->model
+               : NULL;
+}
+
 GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails, GError **error) {
     bool cycles = settings_flag(call->settings, "cycles"); /* thumbnails show its fades */
     g_autoptr(GPtrArray) recordings =
@@ -113,8 +122,8 @@ GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails,
     if (!recordings || !cycles)
         return g_steal_pointer(&recordings);
     Reference reference;
-    return reader_reference(reader, &reference, error)
-               ? cycles_recognise(recordings, reference, call->job, error)
+    return reader_reference(reader, &reference, error) && reader_step_model(reader, call, error)
+               ? cycles_recognise(recordings, reference, &reader->model, call->job, error)
                : NULL;
 }
 

@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "features/streams.h"
+#include "model/model.h"
 #include "procedure/procedure.h"
 #include "review/reference.h"
 
@@ -26,6 +27,7 @@ GPtrArray *load_apart(Call *call, const char *input, GError **error);
 typedef struct {
     Procedure *procedure;
     Streams *streams;  /* made when first needed */
+    StepModel model;   /* the same */
     GHashTable *named; /* the recordings that were read one by one, by path */
 } Reader;
 
@@ -46,6 +48,9 @@ GPtrArray *reader_performances(Reader *reader, Call *call, bool with_thumbnails,
 
 /* Fails, saying what to do, on a procedure that has no model or no segmented recording. */
 bool reader_reference(const Reader *reader, Reference *reference, GError **error);
+
+/* It belongs to the reader. */
+const StepModel *reader_step_model(Reader *reader, const Call *call, GError **error);
 
 /* One recording, given as a path or as the name of one of the procedure's own. It has its
  * thumbnails, is read only once, and belongs to the reader. */

@@ -68,10 +68,11 @@ static bool add_recordings(Call *call, Reader *reader, GError **error) {
     if (!reader_load(reader, call, found, true, error))
         return false;
     Reference reference;
-    g_autoptr(GPtrArray) added = !procedure_has_cycles(procedure) ? g_ptr_array_ref(found)
-                                 : reader_reference(reader, &reference, error)
-                                     ? cycles_recognise(found, reference, call->job, error)
-                                     : NULL;
+    g_autoptr(GPtrArray) added =
+        !procedure_has_cycles(procedure) ? g_ptr_array_ref(found)
+        : reader_reference(reader, &reference, error) && reader_step_model(reader, call, error)
+            ? cycles_recognise(found, reference, &reader->model, call->job, error)
+            : NULL;
     bool done = added != NULL;
     while (done && added->len > 0)
         done = add_recording(procedure, g_ptr_array_steal_index(added, 0), error);

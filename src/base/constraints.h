@@ -18,5 +18,10 @@ typedef struct {
 void constraints_clear(Constraints *constraints);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Constraints, constraints_clear)
 
+/* One of an array that may be NULL. */
+static inline const Constraints *constraints_at(const Constraints *each, int index) {
+    return each ? &each[index] : NULL;
+}
+
 /* Whether anything was said. NULL says nothing. */
 bool constraints_any(const Constraints *constraints);

@@ -11,6 +11,7 @@ enum {
     LIMIT_SEGMENTS = 5000000,  /* in one file */
     LIMIT_HORIZON = 32,        /* steps in one plan */
     LIMIT_PLANS = 100,         /* asked for at once */
+    LIMIT_QUESTIONS = 1000,    /* the same */
     LIMIT_WALK = 256,          /* observations in one walk-through */
     LIMIT_HEADER = 16 << 20,   /* bytes of a .npy or safetensors header */
     LIMIT_TEXT = 1 << 30,      /* bytes of a text file */

@@ -38,6 +38,14 @@ bool tensors_put_copy(Tensors *tensors, const char *name, Matrix matrix, GError 
     return true;
 }
 
+static gboolean has_prefix(void *name, void *matrix G_GNUC_UNUSED, void *prefix) {
+    return g_str_has_prefix(name, prefix);
+}
+
+void tensors_remove(Tensors *tensors, const char *prefix) {
+    g_hash_table_foreach_remove(tensors->by_name, has_prefix, (char *)prefix);
+}
+
 Matrix tensors_find(const Tensors *tensors, const char *name) {
     const Matrix *found = g_hash_table_lookup(tensors->by_name, name);
     return found ? *found : (Matrix){0};

@@ -13,6 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensors, tensors_free)
 void tensors_take(Tensors *tensors, const char *name, Matrix *matrix);
 bool tensors_put_copy(Tensors *tensors, const char *name, Matrix matrix, GError **error);
 
+/* Removes those whose names start so. */
+void tensors_remove(Tensors *tensors, const char *prefix);
+
 /* A view, whose data is NULL when there is no such tensor. */
 Matrix tensors_find(const Tensors *tensors, const char *name);
 

@@ -5,6 +5,7 @@
 #include "editor/changes.h"
 #include "procedure/copy.h"
 #include "procedure/learning.h"
+#include "review/questions.h"
 
 enum { QUESTIONS = 20 };
 /* The report waits for a pause in the user's work, since learning would have to wait for it. */
@@ -53,33 +54,14 @@ static void learn(Editor *editor) {
     editor_publish(editor);
 }
 
-static int by_confidence(const void *left, const void *right) {
-    const Segment *a = left, *b = right;
-    double first = segment_is_guess(a) ? a->confidence : 2,
-           second = segment_is_guess(b) ? b->confidence : 2;
-    return (first > second) - (first < second);
-}
-
-/* The middles of the least sure guesses. It reorders the segments. */
-static json_t *questions_new(Procedure *copy) {
-    Segments *rows = copy->segments;
-    json_t *questions = json_array();
-    if (rows->count)
-        qsort(rows->rows, rows->count, sizeof(Segment), by_confidence);
-    for (int i = 0; i < MIN(rows->count, QUESTIONS) && segment_is_guess(&rows->rows[i]); i++) {
-        const Segment *row = &rows->rows[i];
-        json_array_append_new(
-            questions, json_pack("{ss so ss}", "recording", row->recording, "time",
-                                 json_rounded((row->start + row->end) / 2, 3), "guess", row->step));
-    }
-    return questions;
-}
-
 static void ask(Editor *editor) {
     g_autoptr(Procedure) copy = procedure_copy(editor->procedure, NULL);
     editor->unasked = false;
     g_mutex_unlock(&editor->mutex);
-    json_t *questions = copy ? questions_new(copy) : NULL;
+    json_t *questions =
+        copy ? questions_new((Reference){copy->graph, copy->recordings, copy->segments},
+                             copy->marks, QUESTIONS)
+             : NULL;
     g_mutex_lock(&editor->mutex);
     json_decref(editor->questions);
     editor->questions = questions ? questions : json_array();

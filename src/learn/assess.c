@@ -51,7 +51,7 @@ static bool prepare(Assessment *assessment, const Labelling *labellings, GError 
     if (!assessment->outlier)
         return false;
     for (int i = 0; i < study->count; i++) {
-        study_labels_to_cells(study, i, &labellings[study->order[i]], NO_STATE, assessment->labels);
+        study_labels_to_cells(study, i, &labellings[study->order[i]], assessment->labels);
         for (int t = study->corpus.first[i]; t < study->corpus.first[i + 1]; t++)
             if (assessment->labels[t] != NO_STATE)
                 matrix_row(assessment->shares, i)[assessment->labels[t]] +=
@@ -145,6 +145,11 @@ static bool measure_agreement(Assessment *assessment, GError **error) {
     return true;
 }
 
+static bool is_labelled(const Assessment *assessment, int index) {
+    return constraints_any(
+        constraints_at(assessment->problem->constraints, assessment->study.order[index]));
+}
+
 static bool find_outliers(Assessment *assessment, GError **error) {
     int count = assessment->study.count;
     g_autofree double *values = alloc_new(double, count, error);
@@ -158,8 +163,8 @@ static bool find_outliers(Assessment *assessment, GError **error) {
     double deviation = 1.4826 * median_of(values, count);
     double bar = fmin(OUTLIER_SHARE * median, median - OUTLIER_DEVIATIONS * deviation);
     for (int i = 0; i < count; i++)
-        assessment->outlier[i] =
-            count >= LEAST_FOR_OUTLIERS && median > 0 && assessment->agreement[i] < bar;
+        assessment->outlier[i] = count >= LEAST_FOR_OUTLIERS && median > 0 &&
+                                 assessment->agreement[i] < bar && !is_labelled(assessment, i);
     return true;
 }
 
@@ -176,11 +181,6 @@ static bool steps_follow_cameras(Matrix shares) {
             strangers += common < STRANGERS * fminf(first, second);
         }
     return strangers > MANY_STRANGERS * count * (count - 1) / 2;
-}
-
-static bool is_labelled(const Assessment *assessment, int index) {
-    const Labelling *known = assessment->problem->known;
-    return known && known[assessment->study.order[index]].rows > 0;
 }
 
 /* The recording that shows most of the steps, those with few labels counting most, and among
@@ -240,18 +240,18 @@ static double to_thousandths(double share) {
 json_t *assess_steps(const SegmentProblem *problem, const Labelling *labellings,
                      const char *const *names, GError **error) {
     g_auto(Assessment) assessment = {problem};
-    double luck = 0;
+    double by_chance = 0;
     if (!prepare(&assessment, labellings, error) || !measure_accuracy(&assessment, error) ||
         !find_outliers(&assessment, error))
         return NULL;
     /* Segments that the user gave were not chosen to fit. */
     bool supervised = is_labelled(&assessment, problem->count - 1);
-    if (!supervised && !measure_luck(&assessment.study.corpus, problem->states,
-                                     (uint64_t)settings_int(problem->settings, "seed"),
-                                     problem->job, &luck, error))
+    if (!supervised && !measure_chance(&assessment.study.corpus, assessment.labels, problem->states,
+                                       (uint64_t)settings_int(problem->settings, "seed"),
+                                       problem->job, &by_chance, error))
         return NULL;
     double accuracy = assessment.accuracy;
-    double chance = assessment.guessing + luck * fmax(accuracy - assessment.guessing, 0);
+    double chance = assessment.guessing + by_chance * fmax(accuracy - assessment.guessing, 0);
     bool beats_chance = accuracy - chance > RELIABLE_LEAD * accuracy || problem->states == 1;
     bool cameras = steps_follow_cameras(assessment.shares);
 
@@ -264,10 +264,11 @@ json_t *assess_steps(const SegmentProblem *problem, const Labelling *labellings,
     if (!beats_chance)
         json_array_append_new(
             warnings,
-            json_sprintf("the steps are no better than chance: from their looks alone, %.0f%% of "
-                         "held-out moments get their step, and chance gives %.0f%%; add "
-                         "recordings, label one, or --crop to the work",
-                         100 * accuracy, 100 * chance));
+            json_sprintf(
+                "the steps are no better than chance: from their features alone, %.0f%% of "
+                "held-out moments get their step, and chance gives %.0f%%; add "
+                "recordings, label one, or --crop to the work",
+                100 * accuracy, 100 * chance));
     if (json_array_size(outliers) > 0)
         json_array_append_new(warnings, outlier_warning_new(outliers));
     int next = next_to_label(&assessment, labellings);
@@ -275,4 +276,26 @@ json_t *assess_steps(const SegmentProblem *problem, const Labelling *labellings,
                      to_thousandths(accuracy), "chance", to_thousandths(chance), "follows_cameras",
                      cameras, "outliers", outliers, "label_next",
                      next < 0 ? NULL : names[assessment.study.order[next]], "warnings", warnings);
+}
+
+json_t *assess_carry_over(const json_t *earlier, const SegmentProblem *problem,
+                          const char *const *names) {
+    json_t *quality = json_deep_copy(earlier), *outliers = json_object_get(quality, "outliers");
+    json_t *warnings = json_object_get(quality, "warnings");
+    size_t before = json_array_size(outliers);
+    for (int i = 0; i < problem->count; i++) {
+        if (!constraints_any(constraints_at(problem->constraints, i)))
+            continue;
+        for (size_t at = json_array_size(outliers); at-- > 0;)
+            if (g_strcmp0(json_string_value(json_array_get(outliers, at)), names[i]) == 0)
+                json_array_remove(outliers, at);
+        if (g_strcmp0(json_get_text(quality, "label_next"), names[i]) == 0)
+            json_object_set_new(quality, "label_next", json_null());
+    }
+    if (json_array_size(outliers) < before) {
+        json_array_remove(warnings, json_array_size(warnings) - 1);
+        if (json_array_size(outliers) > 0)
+            json_array_append_new(warnings, outlier_warning_new(outliers));
+    }
+    return quality;
 }

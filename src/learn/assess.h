@@ -9,3 +9,8 @@
  * names has one name for each recording. */
 json_t *assess_steps(const SegmentProblem *problem, const Labelling *labellings,
                      const char *const *names, GError **error);
+
+/* A copy of an earlier assessment, in which no recording with the user's word is an outlier or the
+ * next to label. */
+json_t *assess_carry_over(const json_t *earlier, const SegmentProblem *problem,
+                          const char *const *names);

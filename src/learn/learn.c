@@ -3,8 +3,16 @@
 #include "base/limits.h"
 #include "learn/assess.h"
 #include "learn/embedding.h"
+#include "learn/first_guess.h"
 #include "learn/reduce.h"
 #include "learn/step_count.h"
+#include "model/decode.h"
+#include "model/fit.h"
+
+/* With more recordings than this, a few more words are taken in by one round of fitting. */
+enum { QUICK_TO_FIT = 40 };
+/* They are few until they have grown by this share since the last full fit. */
+static const float FEW_WORDS = 0.25F;
 
 static const Segmenter *const SEGMENTERS[] = {
     &hmm_segmenter,  &graphcut_segmenter, &kmeans_segmenter, &subset_segmenter,
@@ -79,8 +87,8 @@ bool learn_resolve_method(Settings *settings, GError **error) {
            embedding_check_name(settings_text(settings, "embedding"), error);
 }
 
-bool learn_takes_labels(const Settings *settings) {
-    return segmenter_of(settings)->takes_labels;
+bool learn_uses_step_model(const Settings *settings) {
+    return segmenter_of(settings)->apply == NULL;
 }
 
 json_t *learn_settings_to_json(const Settings *settings) {
@@ -158,12 +166,78 @@ static bool fit_method(SegmentProblem problem, Tensors *model, Labelling *labell
     return done;
 }
 
+/* *final says whether the step model is to leave the labellings as they are. */
+static bool search(SegmentProblem problem, Knowledge knowledge, Tensors *tensors, Learned *learned,
+                   bool *final, GError **error) {
+    *final = !learn_uses_step_model(problem.settings);
+    if (*final)
+        return fit_method(problem, tensors, learned->labellings, error);
+    problem.states = first_guess_states(&problem);
+    problem.nothing_shared = final;
+    if (!fit_method(problem, tensors, learned->labellings, error) ||
+        !first_guess_name(learned, problem.states, knowledge, error))
+        return false;
+    *final = *final && first_guess_by_time(learned, knowledge);
+    return true;
+}
+
+static void resume(const Labelling *earlier, Learned *learned) {
+    for (int i = 0; i < learned->count; i++)
+        for (int row = 0; row < earlier[i].rows; row++)
+            learned->labellings[i].step[row] = earlier[i].step[row];
+}
+
+static FitEffort effort_of(const FitProblem *fit, const StepModel *earlier) {
+    float grown = fabsf((float)fit_words(fit) - earlier->taught);
+    bool few = grown < fmaxf(FEW_WORDS * earlier->taught, (float)fit->steps);
+    return fit->count > QUICK_TO_FIT && earlier->steps == fit->steps && few ? FIT_ONWARD
+                                                                            : FIT_IN_FULL;
+}
+
+typedef struct {
+    const StepModel *model;
+    const Constraints *constraints;
+    bool *foreign; /* for each recording */
+} Foreigners;
+
+static void note_foreign(void *data, int recording, const Decoding *decoding) {
+    Foreigners *found = data;
+    found->foreign[recording] =
+        decoding_is_foreign(decoding, found->model, constraints_at(found->constraints, recording));
+}
+
+static bool fit_steps(const SegmentProblem *problem, Knowledge knowledge, const char *const *names,
+                      bool final, Tensors *tensors, Learned *learned, GError **error) {
+    g_auto(StepModel) model = {0};
+    g_autofree bool *foreign = g_new0(bool, problem->count);
+    FitProblem fit = {problem->count,
+                      problem->features,
+                      problem->states,
+                      knowledge.constraints,
+                      knowledge.outline,
+                      FIT_IN_FULL,
+                      problem->job,
+                      note_foreign,
+                      &(Foreigners){&model, knowledge.constraints, foreign}};
+    if (knowledge.earlier && step_model_is_in(tensors) &&
+        !step_model_load(&model, tensors, problem->features->cols, error))
+        return false;
+    fit.effort = final ? FIT_AS_GIVEN : effort_of(&fit, &model);
+    if (!step_model_fit(&model, fit, learned->labellings, error) ||
+        !step_model_save(&model, tensors, error))
+        return false;
+    for (int i = 0; i < problem->count; i++)
+        if (foreign[i])
+            warn_of_foreign(problem->job, names[i]);
+    learned->quality = fit.effort == FIT_ONWARD && knowledge.quality
+                           ? assess_carry_over(knowledge.quality, problem, names)
+                           : assess_steps(problem, learned->labellings, names, error);
+    return learned->quality != NULL;
+}
+
 bool learn_steps(const GPtrArray *recordings, Knowledge knowledge, const Settings *settings,
                  Job *job, Tensors *model, Learned *learned, GError **error) {
-    int count = (int)recordings->len, named_states = knowledge.named;
-    g_autofree Labelling *known = knowledge.constraints ? g_new0(Labelling, count) : NULL;
-    for (int i = 0; known && i < count; i++)
-        known[i] = knowledge.constraints[i].given;
+    int count = (int)recordings->len;
     g_autofree Matrix *features = alloc_new(Matrix, count, error);
     g_autofree const char **names = features ? alloc_new(const char *, count, error) : NULL;
     if (!names)
@@ -172,20 +246,29 @@ bool learn_steps(const GPtrArray *recordings, Knowledge knowledge, const Setting
         features[i] = recordings_at(recordings, i)->features;
         names[i] = recordings_at(recordings, i)->name;
     }
-    SegmentProblem problem = {
-        count, features, recordings_at(recordings, 0)->rate, named_states, known, settings, job};
-    g_autoptr(json_t) choice = NULL;
+    SegmentProblem problem = {count,
+                              features,
+                              recordings_at(recordings, 0)->rate,
+                              knowledge.named,
+                              knowledge.constraints,
+                              settings,
+                              job};
+    g_autoptr(json_t) choice = json_incref(json_object_get(knowledge.quality, "step_count"));
     learned->states = settings_int(settings, "steps");
     if (!learned->states && !step_count_choose(&problem, &learned->states, &choice, error))
         return false;
     problem.states = learned->states;
-    if (!allocate_labellings(learned, &problem, error) ||
-        !fit_method(problem, model, learned->labellings, error))
+    if (!allocate_labellings(learned, &problem, error))
         return false;
-    learned->quality = assess_steps(&problem, learned->labellings, names, error);
-    if (learned->quality && choice)
+    bool final = false;
+    if (knowledge.earlier)
+        resume(knowledge.earlier, learned);
+    if ((!knowledge.earlier && !search(problem, knowledge, model, learned, &final, error)) ||
+        !fit_steps(&problem, knowledge, names, final, model, learned, error))
+        return false;
+    if (choice)
         json_object_set(learned->quality, "step_count", choice);
-    return learned->quality != NULL;
+    return true;
 }
 
 bool learn_embed(const Tensors *model, const Settings *settings, Matrix reduced, Matrix *embedded,

@@ -10,9 +10,6 @@ void learn_list_settings(GPtrArray *tables);
 /* Puts the method's "embedding" and "segmenter" into the settings, and checks them. */
 bool learn_resolve_method(Settings *settings, GError **error);
 
-/* Whether the resolved method can learn from labels. */
-bool learn_takes_labels(const Settings *settings);
-
 /* The settings that the method uses, as procedure.json keeps them. */
 json_t *learn_settings_to_json(const Settings *settings);
 Settings *learn_settings_from_json(const json_t *object, GError **error);
@@ -36,15 +33,21 @@ typedef struct {
     /* NULL, or for each recording its earlier labelling, which has no rows for a new recording.
      * Its states from `named` on are the earlier steps that the user has not named. */
     const Labelling *earlier;
+    const json_t *quality; /* NULL, or that of the earlier labelling */
 } Knowledge;
 
-/* With an earlier labelling, `model` holds the earlier tensors, and no search is made. */
+/* `model` gets the method's tensors and the step model, whose steps are the states. With an
+ * earlier labelling, it holds the earlier tensors, and no search is made. */
 bool learn_steps(const GPtrArray *recordings, Knowledge knowledge, const Settings *settings,
                  Job *job, Tensors *model, Learned *learned, GError **error);
 
 /* A recording as the segmenter sees it: embedded, or a copy when the embedding is "none". */
 bool learn_embed(const Tensors *model, const Settings *settings, Matrix reduced, Matrix *embedded,
                  GError **error);
+
+/* Whether the step model segments new recordings. Otherwise the method has a segmenter of its
+ * own, kept as a peer, which learn_apply runs. */
+bool learn_uses_step_model(const Settings *settings);
 
 /* The states of a new recording. */
 bool learn_apply(const Tensors *model, const Settings *settings, int states, Matrix reduced,

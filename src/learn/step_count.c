@@ -117,7 +117,7 @@ static json_t *choice_new(const Scores *scores) {
 bool step_count_choose(const SegmentProblem *problem, int *states, json_t **choice,
                        GError **error) {
     SegmentProblem unlabelled = *problem;
-    unlabelled.known = NULL;
+    unlabelled.constraints = NULL;
     g_auto(Study) study = {0};
     if (!study_prepare(&study, &unlabelled, MAX(RESOLUTION, problem->states), RECORDINGS, error))
         return false;

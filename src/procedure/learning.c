@@ -6,6 +6,7 @@
 #include "procedure/names.h"
 #include "procedure/rows.h"
 #include "procedure/saying.h"
+#include "procedure/step_model.h"
 #include "procedure/steps.h"
 #include "procedure/stored.h"
 
@@ -84,7 +85,7 @@ static bool lesson_open(Lesson *lesson, const Procedure *procedure, bool keeping
                                 procedure->recordings, lesson->states, job, error))
         return false;
     return (!lesson->constraints.each && !lesson->outline) ||
-           learn_takes_labels(lesson->settings) ||
+           learn_uses_step_model(lesson->settings) ||
            fail(error, ERROR_USAGE,
                 "the segmenter '%s' cannot use your labels; learn with the default method, or "
                 "leave the labels out",
@@ -96,13 +97,14 @@ static bool lesson_learn(Lesson *lesson, Procedure *procedure, int states, Job *
     g_autofree char *text = states ? g_strdup_printf("%d", states) : NULL;
     settings_put(lesson->settings, "steps", text);
     Knowledge knowledge = {lesson->named, lesson->constraints.each, lesson->outline,
-                           lesson->earlier};
+                           lesson->earlier, lesson->earlier ? procedure->quality : NULL};
     g_auto(Learned) learned = {0};
     return learn_steps(procedure->recordings, knowledge, lesson->settings, job, procedure->model,
                        &learned, error) &&
            procedure_adopt(procedure, &learned,
                            (States){lesson->states, lesson->named, lesson->earlier != NULL}, job,
-                           error);
+                           error) &&
+           procedure_stamp_step_model(procedure, error);
 }
 
 static bool names_all_steps(const Procedure *procedure, const ConstraintList *constraints) {
@@ -216,8 +218,15 @@ bool procedure_relearn(Procedure *procedure, Job *job, GError **error) {
     bool searching = counts.new_and_bare > 0 ||
                      (size > wanted && (counts.bare > 0 || procedure->outline->count > 0));
     g_auto(Lesson) lesson = {0};
-    if (!procedure_need_model(procedure, error) ||
-        !lesson_open(&lesson, procedure, !searching, job, error))
+    g_autoptr(Settings) settings = procedure_need_model(procedure, error)
+                                       ? learn_settings_from_json(procedure->settings, error)
+                                       : NULL;
+    if (!settings)
+        return false;
+    if (procedure_step_model_is_current(procedure))
+        return true;
+    searching |= !learn_uses_step_model(settings);
+    if (!lesson_open(&lesson, procedure, !searching, job, error))
         return false;
     if (searching || procedure->new_steps)
         g_clear_pointer(&procedure->planner, json_decref);

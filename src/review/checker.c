@@ -1,10 +1,8 @@
 #include "review/checker.h"
 
-#include "math/linear.h"
+#include "base/labelling.h"
 #include "review/sentences.h"
 #include "review/strange.h"
-
-enum { CONFIDENCE_LEVELS = 4 };
 
 /* Strictness 0 multiplies the thresholds by this, and 1 divides them. */
 static const double LENIENCE_RANGE = 3;
@@ -12,11 +10,13 @@ static const double LENIENCE_RANGE = 3;
 static const double LEAST_SPREAD = 0.15;
 /* How many spreads from the middle a time is too long or too short. */
 static const double TIME_LIMIT = 3;
+/* The weight of a Stretch that is reported, beyond what the demonstrations have. */
+static const double LEAST_STRANGE = 0.1;
 /* A visit is no visit when this much of it looks like no known step. */
 static const double MOSTLY = 0.9;
 
 static Timing timing_of(const Checker *checker, int step) {
-    g_autoptr(GArray) times = reference_times_of(checker->model.rules.reference, step);
+    g_autoptr(GArray) times = reference_times_of(checker->rules.reference, step);
     double count = times->len, middle = 0, variance = 0;
     if (count == 0)
         return (Timing){0};
@@ -24,49 +24,49 @@ static Timing timing_of(const Checker *checker, int step) {
         middle += log(g_array_index(times, double, i)) / count;
     for (guint i = 0; i < times->len; i++)
         variance += pow(log(g_array_index(times, double, i)) - middle, 2) / fmax(count - 1, 1);
-    double row = log1p(0.5 / (checker->model.rules.rate * exp(middle)));
-    double error = hypot(checker->calibration.timing_error, row);
+    double row =
+        log1p(0.5 / (recordings_at(checker->rules.reference.recordings, 0)->rate * exp(middle)));
+    double error = hypot(checker->trials.timing_error, row);
     return (Timing){middle,
                     sqrt(fmax(variance + error * error, pow(LEAST_SPREAD, 2)) * (1 + 1 / count))};
 }
 
-bool checker_make(Checker *checker, Reference reference, double strictness, Job *job,
-                  GError **error) {
-    const Rules *rules = &checker->model.rules;
-    g_autoptr(GArray) examples = NULL;
-    if (!step_model_fit(&checker->model, reference, &examples, error) ||
-        !calibrate(&checker->calibration, rules, examples, job, error))
+bool checker_make(Checker *checker, Reference reference, const StepModel *model, double strictness,
+                  Job *job, GError **error) {
+    checker->model = model;
+    if (!rules_make(&checker->rules, reference, error) ||
+        !trials_run(&checker->trials, &checker->rules, model, job, error))
         return false;
     checker->lenience = pow(LENIENCE_RANGE, 1 - 2 * strictness);
-    checker->timings = g_new(Timing, rules->steps);
-    for (int step = 0; step < rules->steps; step++)
+    checker->timings = g_new(Timing, model->steps);
+    for (int step = 0; step < model->steps; step++)
         checker->timings[step] = timing_of(checker, step);
     return true;
 }
 
 void checker_clear(Checker *checker) {
-    step_model_clear(&checker->model);
+    rules_clear(&checker->rules);
     g_free(checker->timings);
 }
 
 typedef struct {
     const Checker *checker;
     const Recording *recording;
-    Evidence evidence;
+    Decoding decoding;
+    Labelling labelling;
     GArray *visits, *deviations;
 } Verdict;
 
 static void verdict_clear(Verdict *verdict) {
-    evidence_clear(&verdict->evidence);
+    decoding_clear(&verdict->decoding);
+    labelling_clear(&verdict->labelling);
     g_clear_pointer(&verdict->visits, g_array_unref);
     g_clear_pointer(&verdict->deviations, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 
 static double time_at(const Verdict *verdict, int row) {
-    const Recording *recording = verdict->recording;
-    return recording->start +
-           (recording->end - recording->start) * row / verdict->evidence.scores.rows;
+    return recording_time(verdict->recording, row);
 }
 
 /* One half at the threshold, and toward 1 beyond it. */
@@ -75,9 +75,10 @@ static double confidence_past(double value, double threshold) {
 }
 
 static void judge_strangeness(Verdict *verdict) {
-    double threshold = verdict->checker->calibration.strange * verdict->checker->lenience;
+    double threshold =
+        (LEAST_STRANGE + verdict->checker->trials.strange) * verdict->checker->lenience;
     g_autoptr(GArray) stretches =
-        strange_stretches_new(&verdict->evidence, &verdict->checker->model.rules);
+        strange_stretches_new(&verdict->decoding, verdict->checker->model, verdict->labelling.rows);
     for (guint i = 0; i < stretches->len; i++) {
         Stretch stretch = g_array_index(stretches, Stretch, i);
         Deviation deviation = {
@@ -97,51 +98,41 @@ static bool is_unknown(const Verdict *verdict, int row) {
     return false;
 }
 
-/* A reading passes through steps even where it sees none. Those visits are not the recording's. */
-static GArray *known_visits_new(const Verdict *verdict, VisitOptions options, GError **error) {
-    GArray *visits =
-        visits_read(verdict->evidence.scores, &verdict->checker->model.rules, options, NULL, error);
-    for (int i = visits ? (int)visits->len - 1 : -1; i >= 0; i--) {
+/* Decoding passes through steps even where it sees none. Those visits are not the recording's. */
+static void find_visits(Verdict *verdict) {
+    Labelling *labelling = &verdict->labelling;
+    g_autoptr(GArray) visits = visits_of_labelling(labelling);
+    for (guint i = 0; i < visits->len; i++) {
         Visit visit = g_array_index(visits, Visit, i);
-        int unknown = 0;
-        for (int row = visit.first; row < visit.end; row++)
-            unknown += is_unknown(verdict, row);
-        if (unknown >= MOSTLY * (visit.end - visit.first))
-            g_array_remove_index(visits, i);
+        int unknown = 0, own = 0;
+        for (int row = visit.first; row < visit.end; row++) {
+            own += labelling->step[row] >= 0;
+            unknown += labelling->step[row] >= 0 && is_unknown(verdict, row);
+        }
+        for (int row = visit.first; unknown >= MOSTLY * own && row < visit.end; row++)
+            labelling->step[row] = ROW_BACKGROUND;
     }
-    return visits;
+    verdict->visits = visits_of_labelling(labelling);
 }
 
-/* A finding is the surer, the more doubt it survives. */
-static bool judge_order(Verdict *verdict, GError **error) {
-    const Rules *rules = &verdict->checker->model.rules;
-    int rows = verdict->evidence.scores.rows;
-    VisitOptions options = {
-        (float)(verdict->checker->calibration.doubt * verdict->checker->lenience),
-        verdict->evidence.tempo};
-    verdict->visits = known_visits_new(verdict, options, error);
-    if (!verdict->visits)
-        return false;
-    g_autoptr(GArray) deviations = order_deviations_new(verdict->visits, rules, rows);
+/* The most that any cell is believed to be of a step. */
+static double highest_posterior(const Decoding *decoding, int step) {
+    float highest = 0;
+    for (int t = 0; t < decoding->posterior.occupancy.rows; t++)
+        highest = fmaxf(highest, matrix_row(decoding->posterior.occupancy, t)[step]);
+    return highest;
+}
+
+static void judge_order(Verdict *verdict) {
+    g_autoptr(GArray) deviations =
+        order_deviations_new(verdict->visits, &verdict->checker->rules, verdict->labelling.rows);
     Deviation *found = (Deviation *)deviations->data;
-    for (guint i = 0; i < deviations->len; i++)
-        found[i].confidence = 0.5;
-    for (int level = 0; deviations->len && level < CONFIDENCE_LEVELS; level++) {
-        options.doubt *= 1.3F;
-        g_autoptr(GArray) visits = known_visits_new(verdict, options, error);
-        if (!visits)
-            return false;
-        g_autoptr(GArray) again = order_deviations_new(visits, rules, rows);
-        for (guint i = 0; i < deviations->len; i++)
-            for (guint j = 0; j < again->len; j++)
-                if (g_array_index(again, Deviation, j).kind == found[i].kind &&
-                    g_array_index(again, Deviation, j).step == found[i].step) {
-                    found[i].confidence += (1 - found[i].confidence) * 0.45;
-                    break;
-                }
+    for (guint i = 0; i < deviations->len; i++) {
+        if (found[i].kind == DEVIATION_SKIPPED)
+            found[i].confidence = 1 - highest_posterior(&verdict->decoding, found[i].step);
+        found[i].confidence = (1 + found[i].confidence) / 2;
     }
     g_array_prepend_vals(verdict->deviations, found, deviations->len);
-    return true;
 }
 
 static bool is_repeated(const Verdict *verdict, int step) {
@@ -153,7 +144,7 @@ static bool is_repeated(const Verdict *verdict, int step) {
     return false;
 }
 
-/* A step's time is that of all its visits, less what is unknown in them. */
+/* A step's time is that of all its visits, less their pauses and what is unknown in them. */
 static void judge_time(Verdict *verdict, int step) {
     Timing timing = verdict->checker->timings[step];
     Deviation deviation = {.step = step, .other = -1};
@@ -162,8 +153,9 @@ static void judge_time(Verdict *verdict, int step) {
         if (visit.step != step)
             continue;
         for (int row = visit.first; row < visit.end; row++)
-            deviation.time +=
-                is_unknown(verdict, row) ? 0 : time_at(verdict, row + 1) - time_at(verdict, row);
+            deviation.time += verdict->labelling.step[row] < 0 || is_unknown(verdict, row)
+                                  ? 0
+                                  : time_at(verdict, row + 1) - time_at(verdict, row);
         if (visit.end - visit.first > deviation.end - deviation.first) {
             deviation.first = visit.first;
             deviation.end = visit.end;
@@ -179,31 +171,12 @@ static void judge_time(Verdict *verdict, int step) {
         g_array_append_val(verdict->deviations, deviation);
 }
 
-static bool add_segments(const Verdict *verdict, Segments *segments, GError **error) {
-    for (guint i = 0; i < verdict->visits->len; i++) {
-        Visit visit = g_array_index(verdict->visits, Visit, i);
-        double support = 0;
-        for (int row = visit.first; row < visit.end; row++) {
-            const float *parts =
-                matrix_row(verdict->evidence.scores, row) + visit.step * STEP_PARTS;
-            support += 1 + parts[vector_argmax(parts, STEP_PARTS)];
-        }
-        Segment segment = {
-            verdict->recording->name, time_at(verdict, visit.first), time_at(verdict, visit.end),
-            task_graph_step(verdict->checker->model.rules.reference.graph, visit.step)->name,
-            support / (visit.end - visit.first)};
-        if (!segments_add(segments, segment, error))
-            return false;
-    }
-    return true;
-}
-
 static int compare_deviations(const void *a, const void *b) {
     return ((const Deviation *)a)->first - ((const Deviation *)b)->first;
 }
 
 static json_t *deviation_to_json(const Verdict *verdict, const Deviation *deviation) {
-    Reference reference = verdict->checker->model.rules.reference;
+    Reference reference = verdict->checker->rules.reference;
     int step = deviation->step;
     double start = time_at(verdict, deviation->first), end = time_at(verdict, deviation->end);
     g_autofree char *sentence =
@@ -216,18 +189,24 @@ static json_t *deviation_to_json(const Verdict *verdict, const Deviation *deviat
 }
 
 json_t *checker_judge(const Checker *checker, const Recording *recording, Segments *segments,
-                      GError **error) {
+                      Job *job, GError **error) {
     g_auto(Verdict) verdict = {checker, recording,
                                .deviations = g_array_new(false, false, sizeof(Deviation))};
-    g_auto(Matrix) rows = {0};
-    if (!evidence_rows(&checker->model.rules, recording, &rows, error) ||
-        !evidence_measure(&verdict.evidence, &checker->model.looks, &checker->model.rules, rows,
-                          (EvidenceOptions){checker->calibration.least_clarity}, error))
+    Inference inference = check_inference();
+    inference.order_weight *= (float)checker->lenience;
+    if (!labelling_alloc(&verdict.labelling, recording->features.rows, error) ||
+        !decode(&verdict.decoding, checker->model, recording->features, NULL, inference, error))
         return NULL;
+    if (decoding_is_foreign(&verdict.decoding, checker->model, NULL))
+        warn_of_foreign(job, recording->name);
+    decoding_label(&verdict.decoding, checker->model, NULL, &verdict.labelling);
     judge_strangeness(&verdict);
-    if (!judge_order(&verdict, error) || !add_segments(&verdict, segments, error))
+    find_visits(&verdict);
+    judge_order(&verdict);
+    if (!labelling_to_segments(&verdict.labelling, recording, checker->rules.reference.graph,
+                               segments, error))
         return NULL;
-    for (int step = 0; step < checker->model.rules.steps; step++)
+    for (int step = 0; step < checker->rules.steps; step++)
         judge_time(&verdict, step);
     g_array_sort(verdict.deviations, compare_deviations);
     json_t *list = json_array();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "model/model.h"
 #include "review/reference.h"
 
 /* Both take recordings with reduced features, and return their cycles in order, named NAME#1,
@@ -10,5 +11,5 @@
 /* With nothing known of the task. */
 GPtrArray *cycles_discover(const GPtrArray *recordings, Job *job, GError **error);
 /* By a procedure's steps, which also finds a cycle that skips or swaps some. */
-GPtrArray *cycles_recognise(const GPtrArray *recordings, Reference reference, Job *job,
-                            GError **error);
+GPtrArray *cycles_recognise(const GPtrArray *recordings, Reference reference,
+                            const StepModel *model, Job *job, GError **error);

@@ -3,7 +3,6 @@
 #include "review/cycle_cuts.h"
 #include "review/cycles.h"
 #include "review/deviations.h"
-#include "review/reading.h"
 
 /* A cycle costs this many deviations, so that equal readings take the fewer cycles. */
 static const double CYCLE_COST = 0.25;
@@ -80,27 +79,29 @@ static GArray *spans_new(const Sequence *sequence) {
     return spans;
 }
 
-static bool recognise(GPtrArray *cycles, const Recording *recording, const StepModel *model,
-                      Job *job, GError **error) {
+static bool recognise(GPtrArray *cycles, const Recording *recording, const Rules *rules,
+                      const StepModel *model, Job *job, GError **error) {
+    Inference inference = check_inference();
+    inference.cyclic = true;
     g_autofree Rest *idle = idle_rows_new(recording, error);
-    g_autoptr(GArray) visits = idle ? step_model_read(model, recording, true, error) : NULL;
+    g_autoptr(GArray) visits =
+        idle ? visits_decode(model, recording->features, inference, error) : NULL;
     if (!visits)
         return false;
-    Sequence sequence = {&model->rules, recording, (const Visit *)visits->data, (int)visits->len,
-                         idle};
+    Sequence sequence = {rules, recording, (const Visit *)visits->data, (int)visits->len, idle};
     g_autoptr(GArray) spans = spans_new(&sequence);
     return job_progress(job, NULL, 0, 0, error) &&
            cycles_append(cycles, recording, spans, job, error);
 }
 
-GPtrArray *cycles_recognise(const GPtrArray *recordings, Reference reference, Job *job,
-                            GError **error) {
-    g_auto(StepModel) model = {0};
-    if (!step_model_fit(&model, reference, NULL, error))
+GPtrArray *cycles_recognise(const GPtrArray *recordings, Reference reference,
+                            const StepModel *model, Job *job, GError **error) {
+    g_auto(Rules) rules = {0};
+    if (!rules_make(&rules, reference, error))
         return NULL;
     g_autoptr(GPtrArray) cycles = recordings_new();
     for (int r = 0; r < (int)recordings->len; r++)
-        if (!recognise(cycles, recordings_at(recordings, r), &model, job, error))
+        if (!recognise(cycles, recordings_at(recordings, r), &rules, model, job, error))
             return NULL;
     return cycles_need_some(cycles, recordings, error) ? g_steal_pointer(&cycles) : NULL;
 }

@@ -25,7 +25,8 @@ static int clashes_of(const Judging *judging, int i) {
 }
 
 static void report(Judging *judging, DeviationKind kind, const Visit *visit, int other) {
-    Deviation deviation = {kind, visit->step, visit->first, visit->end, other};
+    Deviation deviation = {kind,       visit->step, visit->first,
+                           visit->end, other,       .confidence = visit->confidence};
     g_array_append_val(judging->found, deviation);
 }
 

@@ -1,6 +1,7 @@
 /* Where a sequence of visits breaks the task graph. */
 #pragma once
 
+#include "review/rules.h"
 #include "review/visits.h"
 
 typedef enum {

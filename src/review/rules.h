@@ -1,4 +1,4 @@
-/* What a performance is expected to do, in the terms that reading one needs. */
+/* The task graph's rules, in the form in which recordings are judged by them. */
 #pragma once
 
 #include "review/reference.h"
@@ -7,17 +7,17 @@ typedef struct {
     Reference reference;
     int steps;
     bool *before; /* [a * steps + b]: a must come before b, directly or not */
-    double rate;  /* rows a second at which recordings are read, at most */
-    float usual;  /* rows in a usual segment, at that rate */
-    float *size;  /* of each step's segments, with 1 for a usual one */
-    float *brief; /* rows in a short segment of each step */
-    /* (steps + 1) squared: how much it is against the rules to go from the row's step straight to
-     * the column's. The last row is the start, and the last column the end. */
-    Matrix surprise;
 } Rules;
 
-bool rules_make(Rules *rules, Reference reference, GError **error);
-void rules_clear(Rules *rules);
+static inline bool rules_make(Rules *rules, Reference reference, GError **error) {
+    *rules = (Rules){reference, task_graph_size(reference.graph),
+                     task_graph_closure_new(reference.graph, error)};
+    return rules->before != NULL;
+}
+
+static inline void rules_clear(Rules *rules) {
+    g_clear_pointer(&rules->before, g_free);
+}
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
 
 static inline bool rules_before(const Rules *rules, int a, int b) {

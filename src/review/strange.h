@@ -1,12 +1,13 @@
 /* Stretches of a recording that are like no known step. */
 #pragma once
 
-#include "review/evidence.h"
+#include "model/decode.h"
 
 typedef struct {
     int first, end; /* rows */
-    float weight;   /* how unlike its rows are, summed, in usual segments */
+    float weight;   /* how unlike its rows are, summed, in steps of average length */
 } Stretch;
 
-/* Of Stretch, in order: each run of rows that is, taken together, unlike every class. */
-GArray *strange_stretches_new(const Evidence *evidence, const Rules *rules);
+/* Of Stretch, in order: each run of the recording's rows that is, taken together, unlike the steps
+ * that it was given. Foreign rows are wholly unlike them. */
+GArray *strange_stretches_new(const Decoding *decoding, const StepModel *model, int rows);

@@ -1,28 +1,25 @@
-/* Reading the steps of a recording from its evidence, with no clock and little regard for order. */
+/* A recording's steps, as the rules see them. */
 #pragma once
 
-#include "review/rules.h"
+#include "model/decode.h"
 
-/* Each step is known by this many parts, so that its edges alone do not pass for the whole. */
-enum { STEP_PARTS = 4 };
-
-/* One go at a step. It may hold pauses, and ends with its last row that is no pause. */
+/* One go at a step. It may hold pauses. */
 typedef struct {
     int step;
     int first, end; /* rows */
+    float confidence;
 } Visit;
 
-/* More overlooks faults, and less takes steps that look alike for each other. */
-#define USUAL_DOUBT 0.12F
+/* With less weight on the usual order than `segment` gives it, so that a missing step is not made
+ * up. */
+static inline Inference check_inference(void) {
+    Inference inference = usual_inference();
+    inference.order_weight /= 2;
+    return inference;
+}
 
-typedef struct {
-    /* What a usual step's worth of surprise costs, in usual steps of full evidence. */
-    float doubt;
-    float tempo; /* how many times as long as usual this performance takes over a step */
-    bool cyclic; /* the task may start again at any time */
-} VisitOptions;
+/* Of Visit. */
+GArray *visits_of_labelling(const Labelling *labelling);
 
-/* scores has a column for each part of each step and then one for a pause, from -1 to 0.
- * Returns an array of Visit. classes, which may be NULL, gets each row's column. */
-GArray *visits_read(Matrix scores, const Rules *rules, VisitOptions options, int *classes,
-                    GError **error);
+/* The same for a recording, as the model decodes it. */
+GArray *visits_decode(const StepModel *model, Matrix features, Inference inference, GError **error);

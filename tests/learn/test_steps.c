@@ -1,7 +1,10 @@
 /* The default method, its choice of a number of steps, and its verdict, on made-up takes. */
 #include "learn/assess.h"
+#include "learn/learn.h"
 #include "learn/step_count.h"
+#include "math/linear.h"
 #include "math/smooth.h"
+#include "model/decode.h"
 #include "support/planted.h"
 #include "support/takes.h"
 
@@ -15,14 +18,16 @@ typedef struct {
     Settings *settings;
     SegmentProblem problem;
     Matrix features[MOST];
-    Labelling known[MOST], found[MOST];
+    Constraints said[MOST];
+    int named;
+    Labelling found[MOST];
     Tensors *model;
 } Case;
 
 static void case_free(Case *one) {
     for (int i = 0; i < MOST; i++) {
         matrix_clear(&one->features[i]);
-        labelling_clear(&one->known[i]);
+        constraints_clear(&one->said[i]);
         labelling_clear(&one->found[i]);
     }
     settings_free(one->settings);
@@ -46,11 +51,22 @@ static Case *case_new(const char *scripts, int states) {
 }
 
 static void fit(Case *one) {
+    g_autoptr(GPtrArray) recordings = recordings_new();
+    for (int i = 0; i < one->problem.count; i++) {
+        Recording *recording = recording_new(text_of("take-%d", i + 1), "", RECORDING_TABLE);
+        g_ptr_array_add(recordings, recording);
+        recording->rate = TAKE_RATE;
+        assert_ok(matrix_copy(&recording->features, one->features[i], &error));
+    }
+    g_auto(Learned) learned = {0};
+    settings_put(one->settings, "steps", text_of("%d", one->problem.states));
+    assert_ok(learn_steps(recordings, (Knowledge){one->named, one->problem.constraints},
+                          one->settings, &one->job, one->model, &learned, &error));
     for (int i = 0; i < one->problem.count; i++) {
         labelling_clear(&one->found[i]);
-        assert_ok(labelling_alloc(&one->found[i], one->features[i].rows, &error));
+        one->found[i] = learned.labellings[i];
+        learned.labellings[i] = (Labelling){0};
     }
-    assert_ok(hmm_segmenter.fit(&one->problem, one->model, one->found, &error));
 }
 
 /* A letter for each segment, and '?' for background. letters has one for each state, or 0 where
@@ -84,9 +100,11 @@ static const char *spell_new_take(const Case *one, const char *script) {
     for (size_t i = 0; i < matrix_size(take); i++) /* other footage differs more than steps do */
         take.data[i] *= script[i / (STEP_ROWS * TAKE_COLUMNS)] == '?' ? 2 : 1;
     g_auto(Labelling) found = {0};
-    assert_ok(labelling_alloc(&found, take.rows, &error));
+    g_auto(StepModel) model = {0};
+    Recording recording = {(char *)script, .features = take};
+    assert_ok(step_model_load(&model, one->model, take.cols, &error));
     assert_ok(
-        hmm_segmenter.apply(one->model, one->settings, one->problem.states, take, &found, &error));
+        decode_recording(&found, &model, &recording, NULL, usual_inference(), &(Job){0}, &error));
     return spell(&found, letters, &used);
 }
 
@@ -160,13 +178,14 @@ TEST(the_result_does_not_depend_on_the_threads) {
 static void label_first(Case *one, const char *marks, int margin) {
     matrix_clear(&one->features[0]);
     one->features[0] = take_new("ABCD", 0);
-    assert_ok(labelling_alloc(&one->known[0], 4 * STEP_ROWS, &error));
+    assert_ok(labelling_alloc(&one->said[0].given, 4 * STEP_ROWS, &error));
     for (int row = 0; row < 4 * STEP_ROWS; row++) {
         char mark = marks[row / STEP_ROWS];
         if (mark != ' ' && row % STEP_ROWS >= margin && row % STEP_ROWS < STEP_ROWS - margin)
-            one->known[0].step[row] = mark == '-' ? ROW_BACKGROUND : mark - '0';
+            one->said[0].given.step[row] = mark == '-' ? ROW_BACKGROUND : mark - '0';
+        one->named = MAX(one->named, mark - '0' + 1);
     }
-    one->problem.known = one->known;
+    one->problem.constraints = one->said;
 }
 
 TEST(labels_are_kept_and_carried_to_the_other_recordings) {
@@ -185,14 +204,14 @@ TEST(labels_are_kept_and_carried_to_the_other_recordings) {
         g_autoptr(Case) one = case_new(cases[i].scripts, cases[i].states);
         label_first(one, cases[i].marks, cases[i].margin);
         fit(one);
-        for (int row = 0; row < one->known[0].rows; row++)
-            if (one->known[0].step[row] != ROW_UNKNOWN)
-                assert_int_equal(one->found[0].step[row], one->known[0].step[row]);
+        for (int row = 0; row < one->said[0].given.rows; row++)
+            if (one->said[0].given.step[row] != ROW_UNKNOWN)
+                assert_int_equal(one->found[0].step[row], one->said[0].given.step[row]);
         assert_string_equal(spell(&one->found[1], (char[]){"abcd"}, &(int){0}), cases[i].second);
     }
 }
 
-TEST(where_looks_say_nothing_the_labelled_timeline_is_followed) {
+TEST(where_features_say_nothing_the_labelled_timeline_is_followed) {
     g_autoptr(Case) one = case_new("ABCD ABCD ABCD ABCD ABCD", 3);
     label_first(one, "2201", 0);
     Random random = random_seeded(1, 0);
@@ -248,6 +267,35 @@ TEST(real_steps_get_no_warning_and_the_fullest_recording_is_next_to_label) {
     assert_string_equal(json_get_text(verdict, "label_next"), "take-3");
 }
 
+TEST(clear_steps_in_a_few_features_are_reliable) {
+    for (int seed = 0; seed < 8; seed++) {
+        g_autoptr(Case) one = case_new("A A A A", 3);
+        Random random = random_seeded((uint64_t)seed, 0);
+        g_auto(Matrix) means = random_matrix(&random, 3, 6);
+        for (int i = 0; i < one->problem.count; i++) {
+            matrix_clear(&one->features[i]);
+            Matrix take = one->features[i] = random_matrix(&random, 90, means.cols);
+            for (int row = 0; row < take.rows; row++)
+                vector_add_scaled(matrix_row(take, row), 8,
+                                  matrix_row(means, (row >= 30 + 3 * i) + (row >= 50 + 5 * i)),
+                                  take.cols);
+        }
+        fit(one);
+        g_autoptr(json_t) verdict = verdict_new(one);
+        assert_string_equal(first_warning(verdict), "");
+    }
+}
+
+TEST(a_labelled_recording_is_no_outlier) {
+    g_autoptr(Case) one = case_new("ABCD ABCD ABCD ABCD ABCD ABCD", 4);
+    label_first(one, "0123", 0);
+    matrix_clear(&one->features[0]);
+    one->features[0] = take_new("EFGH", 0);
+    fit(one);
+    g_autoptr(json_t) verdict = verdict_new(one);
+    assert_int_equal(json_array_size(json_object_get(verdict, "outliers")), 0);
+}
+
 TEST(a_recording_of_another_task_is_pointed_out) {
     g_autoptr(Case) one = case_new("ABCD ABCD ABCD EFGH ABCD ABCD", 4);
     fit(one);
@@ -290,12 +338,10 @@ TEST(tiny_and_constant_recordings_get_valid_steps) {
 TEST(a_damaged_model_is_refused) {
     g_autoptr(Case) one = case_new("AB AB", 2);
     fit(one);
-    Labelling *found = &one->found[0];
-    assert_fails(hmm_segmenter.apply(one->model, one->settings, 3, one->features[0], found, &error),
-                 "damaged");
-    tensors_find(one->model, "hmm.numbers").data[1] = NAN;
-    assert_fails(hmm_segmenter.apply(one->model, one->settings, 2, one->features[0], found, &error),
-                 "damaged");
+    g_auto(StepModel) narrow = {0}, broken = {0};
+    assert_fails(step_model_load(&narrow, one->model, TAKE_COLUMNS - 1, &error), "does not fit");
+    tensors_find(one->model, "steps.values").data[0] = NAN;
+    assert_fails(step_model_load(&broken, one->model, TAKE_COLUMNS, &error), "damaged");
 }
 
 int main(void) {
@@ -306,10 +352,12 @@ int main(void) {
         cmocka_unit_test(a_new_recording_is_read_on_its_own_evidence),
         cmocka_unit_test(the_result_does_not_depend_on_the_threads),
         cmocka_unit_test(labels_are_kept_and_carried_to_the_other_recordings),
-        cmocka_unit_test(where_looks_say_nothing_the_labelled_timeline_is_followed),
+        cmocka_unit_test(where_features_say_nothing_the_labelled_timeline_is_followed),
         cmocka_unit_test(the_number_of_clear_steps_is_found),
         cmocka_unit_test(smooth_noise_is_no_better_than_chance),
         cmocka_unit_test(real_steps_get_no_warning_and_the_fullest_recording_is_next_to_label),
+        cmocka_unit_test(clear_steps_in_a_few_features_are_reliable),
+        cmocka_unit_test(a_labelled_recording_is_no_outlier),
         cmocka_unit_test(a_recording_of_another_task_is_pointed_out),
         cmocka_unit_test(steps_that_tell_two_groups_apart_get_a_warning),
         cmocka_unit_test(tiny_and_constant_recordings_get_valid_steps),

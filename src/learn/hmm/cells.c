@@ -25,15 +25,15 @@ static const float LOOKS_BLUR = 0.06F, TREND_BLUR = 0.1F;
  * still recording does not have its noise blown up. */
 static const float OWN_SPREAD = 0.7F;
 
-void view_clear(View *view) {
+void search_view_clear(SearchView *view) {
     matrix_clear(&view->axes);
 }
 
-int view_width(const View *view) {
+int search_view_width(const SearchView *view) {
     return view->axes.rows + MIN(view->axes.rows, TRENDS);
 }
 
-static int kept_rows(Footage footage) {
+static int kept_rows(TaskRows footage) {
     int kept = footage.features.rows;
     for (int row = 0; footage.left_out && row < footage.features.rows; row++)
         kept -= footage.left_out[row];
@@ -41,7 +41,7 @@ static int kept_rows(Footage footage) {
 }
 
 /* The means of at most `most` equal shares of the kept rows. */
-static bool slice(Footage footage, double most, Matrix *slices, GError **error) {
+static bool slice(TaskRows footage, double most, Matrix *slices, GError **error) {
     int kept = kept_rows(footage), count = (int)fmin(kept, fmax(most, 1)), row = 0;
     if (!matrix_alloc(slices, count, footage.features.cols, error))
         return false;
@@ -67,7 +67,7 @@ static float mean_square(Matrix rows) {
 
 /* Each recording is centred and has an equal say, so neither scenes nor one wild recording
  * take the axes. */
-static bool fit_axes(View *view, const Footage *footage, int count, double *spreads,
+static bool fit_axes(SearchView *view, const TaskRows *footage, int count, double *spreads,
                      GError **error) {
     int columns = footage->features.cols, share = CLAMP(SAMPLE_SLICES / count, 8, 512), used = 0;
     g_auto(Matrix) sample = {0}, slices = {0}, mean = {0};
@@ -86,7 +86,8 @@ static bool fit_axes(View *view, const Footage *footage, int count, double *spre
     return pca_axes(matrix_rows(sample, 0, used), LOOKS, &view->axes, NULL, error);
 }
 
-bool view_fit(View *view, const Footage *footage, int count, int states, GError **error) {
+bool search_view_fit(SearchView *view, const TaskRows *footage, int count, int states,
+                     GError **error) {
     g_autofree double *values = alloc_new(double, count, error);
     if (!values || !fit_axes(view, footage, count, values, error))
         return false;
@@ -99,24 +100,24 @@ bool view_fit(View *view, const Footage *footage, int count, int states, GError 
     return true;
 }
 
-void cells_clear(Cells *cells) {
+void search_cells_clear(SearchCells *cells) {
     matrix_clear(&cells->values);
-    matrix_clear(&cells->mean);
     g_clear_pointer(&cells->novelty, g_free);
     g_clear_pointer(&cells->place, g_free);
 }
 
 /* The slices along the view's axes, centred and scaled. */
-static bool project(Cells *cells, const View *view, Matrix slices, Matrix *looks, GError **error) {
+static bool project(const SearchView *view, Matrix slices, Matrix *looks, GError **error) {
+    g_auto(Matrix) mean = {0};
     if (!matrix_alloc(looks, slices.rows, view->axes.rows, error) ||
-        !matrix_alloc(&cells->mean, 1, looks->cols, error))
+        !matrix_alloc(&mean, 1, looks->cols, error))
         return false;
     matrix_multiply(*looks, 1, slices, AS_IS, view->axes, TRANSPOSED, 0);
-    pca_centre(*looks, cells->mean.data);
+    pca_centre(*looks, mean.data);
     float spread = OWN_SPREAD * mean_square(*looks) + (1 - OWN_SPREAD) * view->spread;
-    cells->scale = spread > 1e-20F ? 1 / sqrtf(spread) : 0;
+    float scale = spread > 1e-20F ? 1 / sqrtf(spread) : 0;
     for (size_t i = 0; i < matrix_size(*looks); i++)
-        looks->data[i] *= cells->scale;
+        looks->data[i] *= scale;
     return true;
 }
 
@@ -188,7 +189,7 @@ static bool fill_values(Matrix values, Matrix pooled, float length, GError **err
     return true;
 }
 
-static void place_rows(float *place, Footage footage, const double *edges, int slices) {
+static void place_rows(float *place, TaskRows footage, const double *edges, int slices) {
     int kept = kept_rows(footage);
     for (int row = 0, seen = 0; row < footage.features.rows; row++) {
         if (footage.left_out && footage.left_out[row]) {
@@ -201,18 +202,18 @@ static void place_rows(float *place, Footage footage, const double *edges, int s
     }
 }
 
-bool cells_of(Cells *cells, const View *view, Footage footage, GError **error) {
+bool search_cells_of(SearchCells *cells, const SearchView *view, TaskRows footage, GError **error) {
     int count = MAX(1, (int)lroundf((float)kept_rows(footage) / view->stride));
     g_auto(Matrix) slices = {0}, looks = {0}, pooled = {0};
     if (!slice(footage, (double)SLICES_IN_CELL * count, &slices, error) ||
-        !project(cells, view, slices, &looks, error))
+        !project(view, slices, &looks, error))
         return false;
     g_autofree double *edges = alloc_new(double, looks.rows + 1, error);
     cells->novelty = edges ? alloc_new(float, count, error) : NULL;
     cells->place = cells->novelty ? alloc_new(float, footage.features.rows, error) : NULL;
     if (!cells->place || !space_by_change(looks, count, view->length, edges, error) ||
         !matrix_alloc(&pooled, count, looks.cols, error) ||
-        !matrix_alloc(&cells->values, count, view_width(view), error))
+        !matrix_alloc(&cells->values, count, search_view_width(view), error))
         return false;
     pool_between(pooled, looks, edges);
     measure_novelty(pooled, cells->novelty);

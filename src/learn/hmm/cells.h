@@ -1,37 +1,30 @@
-/* A recording as the model sees it: a few cells for each step, whatever the sampling rate. Cells
+/* A recording as the search sees it: a few cells for each step, whatever the sampling rate. Cells
  * are spaced mostly by how much the picture changes, so a pause takes few and a swing many. */
 #pragma once
 
-#include "base/matrix.h"
+#include "model/foreign.h"
 
 typedef struct {
     Matrix axes;  /* looks x columns: the directions in which recordings change most */
     float stride; /* rows in a cell, on average */
     float length; /* cells in a step of average length */
     float spread; /* the mean square of a typical recording's looks */
-} View;
+} SearchView;
 
-void view_clear(View *view);
+void search_view_clear(SearchView *view);
 
 /* The values of a cell: its looks, and how the first few of them are changing. */
-int view_width(const View *view);
+int search_view_width(const SearchView *view);
 
-/* A recording without its foreign stretches. */
-typedef struct {
-    Matrix features;
-    const bool *left_out; /* for each row, or NULL; some row is kept */
-} Footage;
-
-bool view_fit(View *view, const Footage *footage, int count, int states, GError **error);
+bool search_view_fit(SearchView *view, const TaskRows *footage, int count, int states,
+                     GError **error);
 
 typedef struct {
-    Matrix values;  /* cells x view_width, less the recording's own mean */
-    Matrix mean;    /* 1 x looks: what was taken off */
-    float scale;    /* what the values were then multiplied by */
+    Matrix values;  /* cells x search_view_width, less the recording's own mean */
     float *novelty; /* how sharply the looks change where each cell starts; about 1 on average */
     float *place;   /* of each row's middle, counted in cells; negative for a row left out */
-} Cells;
+} SearchCells;
 
-bool cells_of(Cells *cells, const View *view, Footage footage, GError **error);
-void cells_clear(Cells *cells);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cells, cells_clear)
+bool search_cells_of(SearchCells *cells, const SearchView *view, TaskRows footage, GError **error);
+void search_cells_clear(SearchCells *cells);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchCells, search_cells_clear)

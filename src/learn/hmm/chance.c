@@ -36,11 +36,51 @@ static bool search_copy(int copy, void *data, GError **error) {
            held_out_share(&corpus, values, labels, trial->states, &trial->shares[copy], error);
 }
 
-bool measure_luck(const Corpus *corpus, int states, uint64_t seed, Job *job, double *luck,
-                  GError **error) {
+/* The greatest share of Gaussian noise with these variances that so many states can explain: its
+ * rate-distortion bound. Each axis is left with the lesser of its variance and one level. */
+static double share_of_noise(const double *variances, int axes, int states) {
+    double total = 1e-30, left = 0, low = 0, high = 0;
+    for (int a = 0; a < axes; a++) {
+        total += variances[a];
+        high = fmax(high, variances[a]);
+    }
+    for (int halving = 0; halving < 50; halving++) {
+        double level = (low + high) / 2, rate = 0;
+        left = 0;
+        for (int a = 0; a < axes; a++) {
+            rate += variances[a] > level ? log(variances[a] / level) / 2 : 0;
+            left += fmin(variances[a], level);
+        }
+        *(rate > log(states) ? &low : &high) = level;
+    }
+    return 1 - left / total;
+}
+
+/* The odds of that bound over those of what the labels explain of held-out recordings. */
+static bool compare_with_bound(const Corpus *corpus, const int *labels, int states, double *ratio,
+                               GError **error) {
+    g_auto(Matrix) own = {0};
+    g_autofree double *variances = g_new0(double, corpus->looks);
+    double found = 0;
+    if (!matrix_alloc(&own, corpus->values.rows, corpus->looks, error))
+        return false;
+    for (int t = 0; t < own.rows; t++)
+        for (int a = 0; a < own.cols; a++)
+            variances[a] += pow(matrix_row(own, t)[a] = matrix_row(corpus->values, t)[a], 2);
+    if (!held_out_share(corpus, own, labels, states, &found, error))
+        return false;
+    *ratio =
+        exp(share_log_odds(share_of_noise(variances, own.cols, states)) - share_log_odds(found));
+    return true;
+}
+
+bool measure_chance(const Corpus *corpus, const int *labels, int states, uint64_t seed, Job *job,
+                    double *share, GError **error) {
     Corpus head = corpus_head(corpus, RECORDINGS);
     g_auto(Trial) trial = {.states = CLAMP(states, 2, MOST_STATES), .seed = seed};
-    if (!pieces_cut(&trial.pieces, &head, 2, error) ||
+    double bounded = 1;
+    if (!compare_with_bound(&head, labels, states, &bounded, error) ||
+        !pieces_cut(&trial.pieces, &head, 2, error) ||
         !job_parallel(job, NULL, 1 + COPIES, search_copy, &trial, error))
         return false;
     double mean = 0, most = 0, original = trial.shares[0];
@@ -50,6 +90,6 @@ bool measure_luck(const Corpus *corpus, int states, uint64_t seed, Job *job, dou
     }
     /* A few copies give a rough figure, so it is taken on the high side. */
     double copies = fmax((mean + most) / 2, 0) + SHARE_OF_NOTHING / 2;
-    *luck = original > copies ? copies / original : 1;
+    *share = fmin(original > copies ? copies / original : 1, bounded);
     return true;
 }

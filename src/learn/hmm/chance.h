@@ -8,6 +8,8 @@
 
 /* Runs one short search on the corpus, and the same on copies in which each recording's axes are
  * mirrored at random. A copy is as smooth as the original, but its recordings share nothing.
- * *luck gets what the copies predict as a share of what the original does, from 0 to 1. */
-bool measure_luck(const Corpus *corpus, int states, uint64_t seed, Job *job, double *luck,
-                  GError **error);
+ * *share gets what the copies predict as a share of what the original does, from 0 to 1.
+ * Copies with few axes agree by themselves, so *share is also lowered as far as the labels, the
+ * steps that were found, explain more than they could of any Gaussian noise. */
+bool measure_chance(const Corpus *corpus, const int *labels, int states, uint64_t seed, Job *job,
+                    double *share, GError **error);

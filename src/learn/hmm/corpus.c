@@ -16,16 +16,17 @@ bool corpus_alloc(Corpus *corpus, const int *sizes, int count, int width, GError
         return false;
     for (int i = 0; i < count; i++)
         if (__builtin_add_overflow(corpus->first[i], sizes[i], &corpus->first[i + 1]))
-            return fail(error, ERROR_LIMIT, "the recordings are too long; lower --fps or --steps");
+            return fail(error, ERROR_LIMIT,
+                        "the recordings have over %d cells in all; lower --fps or --steps",
+                        G_MAXINT);
     int cells = corpus->first[count];
     if (!matrix_alloc(&corpus->values, cells, width, error))
         return false;
     corpus->novelty = alloc_new(float, cells, error);
     corpus->time = corpus->novelty ? alloc_new(float, cells, error) : NULL;
-    corpus->known = corpus->time ? corpus_labels_new(corpus, error) : NULL;
-    for (int t = 0; corpus->known && t < cells; t++)
+    for (int t = 0; corpus->time && t < cells; t++)
         corpus->novelty[t] = 1;
-    return corpus->known != NULL;
+    return corpus->time != NULL;
 }
 
 void corpus_release(Corpus *corpus) {
@@ -33,7 +34,6 @@ void corpus_release(Corpus *corpus) {
     matrix_clear(&corpus->values);
     g_free(corpus->novelty);
     g_free(corpus->time);
-    g_free(corpus->known);
     *corpus = (Corpus){0};
 }
 

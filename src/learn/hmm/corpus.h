@@ -14,10 +14,9 @@ typedef struct {
     float length;   /* cells in a step of average length */
     float *novelty; /* for each cell */
     float *time; /* for each cell: the share of its recording's time that lies before its middle */
-    int *known;  /* for each cell, the state that the user gave it, or NO_STATE */
 } Corpus;
 
-/* sizes has the cells of each recording. Values start at 0, novelty at 1, and nothing is known. */
+/* sizes has the cells of each recording. Values start at 0, and novelty at 1. */
 bool corpus_alloc(Corpus *corpus, const int *sizes, int count, int width, GError **error);
 void corpus_release(Corpus *corpus);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Corpus, corpus_release)

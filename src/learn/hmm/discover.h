@@ -1,11 +1,9 @@
-/* From a study to a fitted model: chooses between the searches, brings in the user's labels, and
- * refines the result on all studied recordings. */
+/* States that recordings share, found without any word of the user's. */
 #pragma once
 
-#include "learn/hmm/model.h"
-#include "learn/hmm/study.h"
+#include "learn/hmm/corpus.h"
+#include "learn/segmenter.h"
 
-/* The model has problem->states states, and one more if the user labelled background. posterior
- * gets a row for each cell of the study's corpus, and a column for each of them. */
-bool discover_states(const Study *study, const SegmentProblem *problem, Model *model,
-                     Matrix *posterior, GError **error);
+/* Fills a labelling of the corpus, unless *shared says that the features predict nothing. */
+bool discover_states(const Corpus *corpus, const SegmentProblem *problem, int *labels, bool *shared,
+                     GError **error);

@@ -4,28 +4,19 @@
 
 #include <string.h>
 
-/* Taken from the score of every state but the one that the user gave. */
-static const float RULED_OUT = 1e4F;
-/* The user's cells together count as at least this share of the others. */
-static const float KNOWN_SHARE = 0.15F;
-/* But one of them never counts as more than this many. */
-static const float MOST_KNOWN_WEIGHT = 20;
-
 typedef struct {
     const Corpus *corpus;
     EmOptions options;
     Shape shape;
-    Matrix tallies;     /* a row for each recording */
-    Matrix total;       /* one row */
-    Matrix precision;   /* width x width */
-    Matrix posterior;   /* for the longest recording */
-    Model model;        /* of all recordings but one */
-    int *path;          /* for each cell: its column of the posterior, or NO_STATE */
-    int *rank;          /* for each state */
-    bool *barred;       /* for each state */
-    float *sums;        /* for each state */
-    float *boundary;    /* for each cell */
-    float known_weight; /* of a cell that the user labelled */
+    Matrix tallies;   /* a row for each recording */
+    Matrix total;     /* one row */
+    Matrix precision; /* width x width */
+    Matrix posterior; /* for the longest recording */
+    Model model;      /* of all recordings but one */
+    int *path;        /* for each cell: its column of the posterior, or NO_STATE */
+    int *rank;        /* for each state */
+    float *sums;      /* for each state */
+    float *boundary;  /* for each cell */
 } Em;
 
 static void em_clear(Em *em) {
@@ -36,7 +27,6 @@ static void em_clear(Em *em) {
     model_clear(&em->model);
     g_free(em->path);
     g_free(em->rank);
-    g_free(em->barred);
     g_free(em->sums);
     g_free(em->boundary);
 }
@@ -45,22 +35,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Em, em_clear)
 static bool em_alloc(Em *em, GError **error) {
     const Corpus *corpus = em->corpus;
     Shape shape = em->shape;
-    int longest = 0, known = 0, cells = corpus->values.rows;
+    int longest = 0, cells = corpus->values.rows;
     for (int i = 0; i < corpus->count; i++)
         longest = MAX(longest, corpus_size(corpus, i));
     em->path = corpus_labels_new(corpus, error);
     em->rank = em->path ? alloc_new(int, shape.states, error) : NULL;
-    em->barred = em->rank ? alloc_new(bool, shape.states, error) : NULL;
-    em->sums = em->barred ? alloc_new(float, shape.states, error) : NULL;
+    em->sums = em->rank ? alloc_new(float, shape.states, error) : NULL;
     em->boundary = em->sums ? alloc_new(float, cells, error) : NULL;
     if (!em->boundary)
         return false;
-    for (int t = 0; t < cells; t++) {
-        em->boundary[t] = em_boundary_weight(corpus->novelty[t]);
-        known += corpus->known[t] != NO_STATE;
-    }
-    em->known_weight =
-        CLAMP(KNOWN_SHARE * (float)(cells - known) / (float)MAX(known, 1), 1, MOST_KNOWN_WEIGHT);
+    for (int t = 0; t < cells; t++)
+        em->boundary[t] = corpus->novelty[t] * corpus->novelty[t];
     return matrix_alloc(&em->tallies, corpus->count, tally_size(shape), error) &&
            matrix_alloc(&em->total, 1, em->tallies.cols, error) &&
            matrix_alloc(&em->precision, shape.width, shape.width, error) &&
@@ -72,21 +57,10 @@ static Matrix values_of(const Corpus *corpus, int recording) {
     return matrix_rows(corpus->values, corpus->first[recording], corpus_size(corpus, recording));
 }
 
-/* Finishes a recording's tally, whose moves are counted. The posterior is used up. */
+/* Finishes a recording's tally, whose moves are counted. */
 static void count_recording(Em *em, int recording, Matrix posterior) {
-    const int *known = em->corpus->known + em->corpus->first[recording];
     float *row = matrix_row(em->tallies, recording);
-    for (int t = 0; t < posterior.rows; t++)
-        for (int m = 0; known[t] != NO_STATE && m < posterior.cols; m++)
-            matrix_row(posterior, t)[m] *= em->known_weight;
-    Tally tally = tally_at(row, em->shape);
-    tally_add(tally, values_of(em->corpus, recording), posterior);
-    /* Moves grow with the cells, so that durations stay as they are. */
-    float cells = 0;
-    for (int m = 0; m < posterior.cols; m++)
-        cells += tally.cells[m];
-    for (size_t i = 0; cells > posterior.rows + 1 && i < matrix_size(tally.moves); i++)
-        tally.moves.data[i] *= cells / (float)posterior.rows;
+    tally_add(tally_at(row, em->shape), values_of(em->corpus, recording), posterior);
     vector_add_scaled(em->total.data, 1, row, em->total.cols);
 }
 
@@ -115,7 +89,7 @@ static void start_recording(Em *em, int recording, const int *all_labels) {
 
 /* Ranks the states by their mean time. One that has no cell stays where an equal split has it. */
 static bool rank_states(Em *em, GError **error) {
-    int ordered = em->shape.states - em->options.background;
+    int ordered = em->shape.states;
     Matrix times = tally_at(em->total.data, em->shape).times;
     g_autofree double *when = alloc_new(double, ordered, error);
     if (!when)
@@ -131,8 +105,6 @@ static bool rank_states(Em *em, GError **error) {
     for (int k = 0; k < ordered; k++)
         for (int other = 0; other < ordered; other++)
             em->rank[k] += when[other] < when[k] || (when[other] == when[k] && other < k);
-    if (em->options.background)
-        em->rank[ordered] = -1;
     return true;
 }
 
@@ -170,14 +142,6 @@ static void read_off(Em *em, int first, Matrix posterior, int *labels, const Mat
     }
 }
 
-static void rule_out(const Em *em, const int *known, Matrix scores) {
-    for (int t = 0; t < scores.rows; t++)
-        for (int k = 0; (known[t] != NO_STATE || em->options.no_new) && k < em->shape.states; k++)
-            if (known[t] != NO_STATE ? k != known[t] : em->barred[k])
-                for (int m = k; m < scores.cols; m += em->shape.states)
-                    matrix_row(scores, t)[m] = -RULED_OUT;
-}
-
 static bool revisit(Em *em, int recording, float evidence, int *labels, const Matrix *of_states,
                     GError **error) {
     const Corpus *corpus = em->corpus;
@@ -190,7 +154,6 @@ static bool revisit(Em *em, int recording, float evidence, int *labels, const Ma
     Matrix scores = matrix_rows(em->posterior, 0, corpus_size(corpus, recording));
     model_score(&em->model, values_of(corpus, recording), weight, weight * em->options.timing,
                 scores);
-    rule_out(em, corpus->known + first, scores);
     double total = 0;
     if (!chain_posterior(model_chain(&em->model), scores, em->boundary + first,
                          tally_at(row, em->shape).moves.data, &total, error))
@@ -209,11 +172,6 @@ bool em_run(const Corpus *corpus, EmOptions options, int *labels, EmOutput outpu
         return false;
     for (int i = 0; i < corpus->count; i++)
         start_recording(&em, i, labels);
-    for (int k = 0; options.no_new && k < options.states; k++)
-        em.barred[k] = true;
-    for (int t = 0; t < corpus->values.rows; t++)
-        if (labels[t] != NO_STATE)
-            em.barred[labels[t]] = false;
     if (options.ordered && !rank_states(&em, error))
         return false;
 
@@ -229,11 +187,5 @@ bool em_run(const Corpus *corpus, EmOptions options, int *labels, EmOutput outpu
     }
     for (int t = 0; output.stages && t < corpus->values.rows; t++)
         output.stages[t] = em.path[t] / options.states;
-    if (output.model) {
-        estimate_model(&em);
-        model_clear(output.model);
-        *output.model = em.model;
-        em.model = (Model){0};
-    }
     return true;
 }

@@ -7,10 +7,8 @@
 
 typedef struct {
     int states, stages;
-    bool shaped;     /* whether each stage has its own mean */
-    bool ordered;    /* whether states must keep the order that they start in */
-    bool background; /* whether the last state is the user's background, which has no order */
-    bool no_new;     /* whether a state that starts with no cell stays without */
+    bool shaped;  /* whether each stage has its own mean */
+    bool ordered; /* whether states must keep the order that they start in */
     int rounds;
     /* How many independent cells a step of average length counts as. It moves from the first to
      * the second over the rounds: weak evidence lets boundaries travel far. */
@@ -23,16 +21,10 @@ typedef struct {
 typedef struct {
     int *stages;       /* for each cell */
     Matrix *posterior; /* cells x states */
-    Model *model;      /* of all recordings */
 } EmOutput;
 
 /* Improves a labelling. Recordings that start with NO_STATE learn from the others. */
 bool em_run(const Corpus *corpus, EmOptions options, int *labels, EmOutput output, GError **error);
 
-/* The evidence of a step in the last rounds of learning, and for new recordings. */
+/* The evidence of a step in the last rounds of a search. */
 #define FINAL_EVIDENCE 5.0F
-
-/* How much a change in the looks favours a boundary. */
-static inline float em_boundary_weight(float novelty) {
-    return novelty * novelty;
-}

@@ -1,6 +1,6 @@
-/* The default segmenter. docs/methods/steps.md explains it. */
-#include "learn/hmm/decode.h"
+/* The default segmenter: a search for the first guess. docs/methods/steps.md explains it. */
 #include "learn/hmm/discover.h"
+#include "learn/hmm/study.h"
 
 static const Setting hmm_settings[] = {
     {"hmm.order", SETTING_TEXT, "auto", "auto|fixed|free",
@@ -10,58 +10,31 @@ static const Setting hmm_settings[] = {
     {0},
 };
 
-/* Recordings that the model is fitted to. Any others are segmented as new ones are. */
-enum { STUDIED = 400 };
-
-typedef struct {
-    const SegmentProblem *problem;
-    const Study *study;
-    const StoredHmm *stored;
-    Matrix posterior;
-    Labelling *labellings;
-} Labeller;
-
-static bool label_one(int index, void *data, GError **error) {
-    const Labeller *work = data;
-    const Study *study = work->study;
-    const SegmentProblem *problem = work->problem;
-    int recording = study->order[index];
-    Labelling *labelling = &work->labellings[recording];
-    if (index < study->count)
-        label_rows(matrix_rows(work->posterior, study->corpus.first[index],
-                               corpus_size(&study->corpus, index)),
-                   study->cells[index].place, problem->states, labelling);
-    else if (!decode_recording(work->stored, problem->states, problem->features[recording],
-                               labelling, error))
-        return false;
-    for (int row = 0; problem->known && row < problem->known[recording].rows; row++)
-        if (problem->known[recording].step[row] != ROW_UNKNOWN) {
-            labelling->step[row] = problem->known[recording].step[row];
-            labelling->confidence[row] = 1;
-        }
-    return true;
-}
+enum { SEARCHED = 24 }; /* recordings; more take longer and find no better */
 
 static bool fit(const SegmentProblem *problem, Tensors *tensors, Labelling *labellings,
                 GError **error) {
     g_auto(Study) study = {0};
-    g_auto(Model) model = {0};
-    g_auto(Matrix) posterior = {0};
-    StoredHmm stored;
-    if (!study_prepare(&study, problem, problem->states, STUDIED, error) ||
-        !discover_states(&study, problem, &model, &posterior, error) ||
-        !hmm_save(&study, &model, tensors, error) ||
-        !hmm_load(&stored, tensors, problem->states, problem->features->cols, error))
+    if (!study_prepare(&study, problem, problem->states, SEARCHED, error))
         return false;
-    Labeller work = {problem, &study, &stored, posterior, labellings};
-    return job_parallel(problem->job, "Segmenting", problem->count, label_one, &work, error);
+    g_autofree int *labels = corpus_labels_new(&study.corpus, error);
+    bool shared = true;
+    if (!labels || !discover_states(&study.corpus, problem, labels, &shared, error))
+        return false;
+    if (problem->nothing_shared)
+        *problem->nothing_shared = !shared;
+    /* Time is then the best guess left. The assessment will say so. */
+    if (!shared)
+        return equal_segmenter.fit(problem, tensors, labellings, error);
+    for (int i = 0; i < study.count; i++) {
+        Labelling *labelling = &labellings[study.order[i]];
+        const float *place = study.cells[i].place;
+        int last = corpus_size(&study.corpus, i) - 1;
+        for (int row = 0; row < labelling->rows; row++)
+            if (place[row] >= 0)
+                labelling->step[row] = labels[study.corpus.first[i] + MIN((int)place[row], last)];
+    }
+    return true;
 }
 
-static bool apply(const Tensors *tensors, const Settings *settings G_GNUC_UNUSED, int states,
-                  Matrix features, Labelling *labelling, GError **error) {
-    StoredHmm stored;
-    return hmm_load(&stored, tensors, states, features.cols, error) &&
-           decode_recording(&stored, states, features, labelling, error);
-}
-
-const Segmenter hmm_segmenter = {"hmm", hmm_settings, true, fit, apply};
+const Segmenter hmm_segmenter = {"hmm", hmm_settings, fit};

@@ -11,9 +11,8 @@ static const float STAGE_PRIOR = 1;   /* steps' worth of cells at the state's me
 static const float MOVE_PRIOR = 1;    /* moves, spread over all states */
 /* A state's times are smoothed over this many bins, and any time keeps these odds. */
 static const float TIME_BLUR = 1.6F, TIME_FLOOR = 0.05F;
-/* In a fixed order, the weights of skipping a state, of going back, and of a move to or from a
- * state that has no place in the order. */
-static const float SKIP = 0.02F, AGAINST_ORDER = 1e-9F, ANYWHERE = 0.1F;
+/* In a fixed order, the weights of skipping a state, and of going back. */
+static const float SKIP = 0.02F, AGAINST_ORDER = 1e-9F;
 
 int tally_size(Shape shape) {
     return shape.states * (shape.stages * (shape.width + 1) + shape.states + 2 + TIME_BINS);
@@ -154,11 +153,9 @@ void model_impose_order(Model *model, const int *rank) {
         last = MAX(last, rank[k]);
     for (int k = 0; k < states; k++) {
         for (int to = 0; to < states; to++)
-            matrix_row(model->next, k)[to] = to != k && (rank[k] < 0 || rank[to] < 0)
-                                                 ? ANYWHERE
-                                                 : skipping(rank[to] - rank[k] - 1);
-        matrix_row(model->visits, VISIT_START)[k] = rank[k] < 0 ? 1 : skipping(rank[k]);
-        matrix_row(model->visits, VISIT_END)[k] = rank[k] < 0 ? 1 : skipping(last - rank[k]);
+            matrix_row(model->next, k)[to] = skipping(rank[to] - rank[k] - 1);
+        matrix_row(model->visits, VISIT_START)[k] = skipping(rank[k]);
+        matrix_row(model->visits, VISIT_END)[k] = skipping(last - rank[k]);
     }
 }
 

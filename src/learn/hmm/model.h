@@ -43,7 +43,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Model, model_clear)
 /* With shaped false, the stages of a state share one mean. length is the cells in a mean step. */
 void model_estimate(Model *model, Tally tally, Matrix precision, bool shaped, float length);
 void model_estimate_times(Model *model, Tally tally);
-/* Allows only the order that rank gives, with skips. A state of rank -1 may come anywhere. */
+/* Allows only the order that rank gives, with skips. */
 void model_impose_order(Model *model, const int *rank);
 
 /* scores (cells x stages * states) gets weight times each log likelihood, less a term that is the

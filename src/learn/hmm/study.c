@@ -4,16 +4,12 @@
 
 #include <string.h>
 
-static const Labelling *known_of(const SegmentProblem *problem, int recording) {
-    return problem->known && problem->known[recording].rows ? &problem->known[recording] : NULL;
-}
-
 static int *order_new(const SegmentProblem *problem, GError **error) {
     int *order = alloc_new(int, problem->count, error), labelled = 0;
     if (!order)
         return NULL;
     for (int i = 0, last = problem->count; i < problem->count; i++)
-        order[known_of(problem, i) ? labelled++ : --last] = i;
+        order[constraints_any(constraints_at(problem->constraints, i)) ? labelled++ : --last] = i;
     Random random = random_seeded((uint64_t)settings_int(problem->settings, "seed"), 0);
     random_shuffle(&random, order, labelled);
     random_shuffle(&random, order + labelled, problem->count - labelled);
@@ -24,7 +20,7 @@ typedef struct {
     Study *study;
     const SegmentProblem *problem;
     Matrix *features;
-    Footage *footage;
+    TaskRows *footage;
 } Work;
 
 static void work_clear(Work *work) {
@@ -35,24 +31,22 @@ static void work_clear(Work *work) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
 
-/* What the user calls a step is not foreign. */
 static bool find_foreign(int index, void *data, GError **error) {
     const Work *work = data;
-    const Labelling *known = known_of(work->problem, work->study->order[index]);
-    bool *foreign = foreign_rows_new(&work->study->landmarks, work->features[index], index, error);
-    for (int row = 0; foreign && known && row < known->rows; row++)
-        foreign[row] &= known->step[row] < 0;
-    work->footage[index] = (Footage){work->features[index], foreign};
+    bool *foreign = foreign_rows_new(
+        &work->study->landmarks, work->features[index], index,
+        constraints_at(work->problem->constraints, work->study->order[index]), NULL, error);
+    work->footage[index] = (TaskRows){work->features[index], foreign};
     return foreign != NULL;
 }
 
 static bool make_cells(int index, void *data, GError **error) {
     const Work *work = data;
-    return cells_of(&work->study->cells[index], &work->study->view, work->footage[index], error);
+    return search_cells_of(&work->study->cells[index], &work->study->view, work->footage[index],
+                           error);
 }
 
-void study_labels_to_cells(const Study *study, int index, const Labelling *labelling,
-                           int background, int *labels) {
+void study_labels_to_cells(const Study *study, int index, const Labelling *labelling, int *labels) {
     const float *place = study->cells[index].place;
     labels += study->corpus.first[index];
     for (int cell = 0, row = 0, nearest = -1; cell < corpus_size(&study->corpus, index); cell++) {
@@ -64,7 +58,7 @@ void study_labels_to_cells(const Study *study, int index, const Labelling *label
             nearest = row;
         }
         int step = labelling->step[nearest];
-        labels[cell] = step >= 0 ? step : step == ROW_BACKGROUND ? background : NO_STATE;
+        labels[cell] = step >= 0 ? step : NO_STATE;
     }
 }
 
@@ -79,29 +73,25 @@ static void time_cells(const float *place, int rows, float *time, int cells) {
     }
 }
 
-static bool gather(Study *study, const SegmentProblem *problem, int states, GError **error) {
+static bool gather(Study *study, const SegmentProblem *problem, GError **error) {
     Corpus *corpus = &study->corpus;
     g_autofree int *sizes = alloc_new(int, study->count, error);
     for (int i = 0; sizes && i < study->count; i++)
         sizes[i] = study->cells[i].values.rows;
-    if (!sizes || !corpus_alloc(corpus, sizes, study->count, view_width(&study->view), error))
+    if (!sizes ||
+        !corpus_alloc(corpus, sizes, study->count, search_view_width(&study->view), error))
         return false;
     corpus->looks = study->view.axes.rows;
     corpus->length = study->view.length;
     for (int i = 0; i < study->count; i++) {
-        Cells *cells = &study->cells[i];
+        SearchCells *cells = &study->cells[i];
         memcpy(matrix_row(corpus->values, corpus->first[i]), cells->values.data,
                matrix_size(cells->values) * sizeof(float));
         memcpy(corpus->novelty + corpus->first[i], cells->novelty, sizes[i] * sizeof(float));
         matrix_clear(&cells->values);
         time_cells(cells->place, problem->features[study->order[i]].rows,
                    corpus->time + corpus->first[i], sizes[i]);
-        const Labelling *known = known_of(problem, study->order[i]);
-        if (known)
-            study_labels_to_cells(study, i, known, states, corpus->known);
     }
-    for (int t = 0; t < corpus->values.rows; t++)
-        study->background |= corpus->known[t] == states;
     return true;
 }
 
@@ -110,9 +100,9 @@ bool study_prepare(Study *study, const SegmentProblem *problem, int states, int 
     int count = MIN(problem->count, most);
     g_auto(Work) work = {study, problem};
     study->order = order_new(problem, error);
-    study->cells = study->order ? alloc_new(Cells, count, error) : NULL;
+    study->cells = study->order ? alloc_new(SearchCells, count, error) : NULL;
     work.features = study->cells ? alloc_new(Matrix, count, error) : NULL;
-    work.footage = work.features ? alloc_new(Footage, count, error) : NULL;
+    work.footage = work.features ? alloc_new(TaskRows, count, error) : NULL;
     if (!work.footage)
         return false;
     study->count = count;
@@ -120,17 +110,17 @@ bool study_prepare(Study *study, const SegmentProblem *problem, int states, int 
         work.features[i] = problem->features[study->order[i]];
     return landmarks_fit(&study->landmarks, work.features, count, error) &&
            job_parallel(problem->job, NULL, count, find_foreign, &work, error) &&
-           view_fit(&study->view, work.footage, count, states, error) &&
+           search_view_fit(&study->view, work.footage, count, states, error) &&
            job_parallel(problem->job, NULL, count, make_cells, &work, error) &&
-           gather(study, problem, states, error);
+           gather(study, problem, error);
 }
 
 void study_clear(Study *study) {
     for (int i = 0; i < study->count; i++)
-        cells_clear(&study->cells[i]);
+        search_cells_clear(&study->cells[i]);
     g_free(study->cells);
     g_free(study->order);
     landmarks_clear(&study->landmarks);
-    view_clear(&study->view);
+    search_view_clear(&study->view);
     corpus_release(&study->corpus);
 }

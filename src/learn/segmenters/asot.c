@@ -186,4 +186,4 @@ static bool apply(const Tensors *model, const Settings *settings, int states, Ma
     return true;
 }
 
-const Segmenter asot_segmenter = {"asot", asot_settings, false, fit, apply};
+const Segmenter asot_segmenter = {"asot", asot_settings, fit, apply};

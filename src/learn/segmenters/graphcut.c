@@ -126,4 +126,4 @@ static bool apply(const Tensors *model, const Settings *settings, int states, Ma
     return true;
 }
 
-const Segmenter graphcut_segmenter = {"graphcut", graphcut_settings, false, fit, apply};
+const Segmenter graphcut_segmenter = {"graphcut", graphcut_settings, fit, apply};

@@ -61,5 +61,5 @@ static bool fit_subset(const SegmentProblem *problem, Tensors *model, Labelling 
     return label_all(&subset_segmenter, problem, model, labellings, error);
 }
 
-const Segmenter kmeans_segmenter = {"kmeans", NULL, false, fit_kmeans, apply_kmeans};
-const Segmenter subset_segmenter = {"subset", NULL, false, fit_subset, apply_subset};
+const Segmenter kmeans_segmenter = {"kmeans", NULL, fit_kmeans, apply_kmeans};
+const Segmenter subset_segmenter = {"subset", NULL, fit_subset, apply_subset};

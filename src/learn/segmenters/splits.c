@@ -49,5 +49,5 @@ static bool fit_random(const SegmentProblem *problem, Tensors *model, Labelling 
     return label_all(&random_segmenter, problem, model, labellings, error);
 }
 
-const Segmenter equal_segmenter = {"equal", NULL, false, fit_equal, apply_equal};
-const Segmenter random_segmenter = {"random", NULL, false, fit_random, apply_random};
+const Segmenter equal_segmenter = {"equal", NULL, fit_equal, apply_equal};
+const Segmenter random_segmenter = {"random", NULL, fit_random, apply_random};

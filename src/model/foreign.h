@@ -2,7 +2,13 @@
  * features as they are, because they would distort a recording's mean and claim a step. */
 #pragma once
 
-#include "base/matrix.h"
+#include "base/constraints.h"
+
+/* A recording without its foreign stretches. */
+typedef struct {
+    Matrix features;
+    const bool *left_out; /* for each row, or NULL; some row is kept */
+} TaskRows;
 
 /* Moments spread evenly over a few recordings. */
 typedef struct {
@@ -16,5 +22,7 @@ bool landmarks_fit(Landmarks *landmarks, const Matrix *features, int count, GErr
 void landmarks_clear(Landmarks *landmarks);
 
 /* A flag for each row; most are false. own is the recording's index among those that the
- * landmarks were fitted to, or -1. */
-bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own, GError **error);
+ * landmarks were fitted to, or -1. What the user calls a step is not foreign; constraints may be
+ * NULL. distance, unless NULL, gets the usual row's squared distance to the nearest landmark. */
+bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own,
+                       const Constraints *constraints, float *distance, GError **error);

@@ -1,4 +1,4 @@
-#include "learn/hmm/foreign.h"
+#include "model/foreign.h"
 
 #include "math/distances.h"
 #include "math/linear.h"
@@ -125,7 +125,22 @@ static void flag_rows(Matrix features, Matrix probes, const double *excess, bool
     }
 }
 
-bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own, GError **error) {
+static void clear_told_rows(const Constraints *constraints, int rows, bool *foreign) {
+    for (guint i = 0; constraints->marks && i < constraints->marks->len; i++) {
+        Mark mark = g_array_index(constraints->marks, Mark, i);
+        if (mark.step < 0 || !foreign[mark.row])
+            continue;
+        for (int row = mark.row + 1; row < rows && foreign[row]; row++)
+            foreign[row] = false;
+        for (int row = mark.row; row >= 0 && foreign[row]; row--)
+            foreign[row] = false;
+    }
+    for (int row = 0; row < constraints->given.rows; row++)
+        foreign[row] &= constraints->given.step[row] < 0;
+}
+
+bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own,
+                       const Constraints *constraints, float *distance, GError **error) {
     int count = MIN(features.rows, MOST_PROBES);
     g_auto(Matrix) probes = {0}, distances = {0};
     g_autofree bool *foreign = alloc_new(bool, features.rows, error);
@@ -141,6 +156,10 @@ bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own, GEr
     measure_excess(FROM_ALL, landmarks->spread, reach.from_all, reach.mean, count, excess);
     measure_excess(FROM_MOST, landmarks->spread, reach.from_most, reach.mean, count, excess);
     flag_rows(features, probes, excess, foreign);
+    if (constraints)
+        clear_told_rows(constraints, features.rows, foreign);
+    if (distance)
+        *distance = (float)median_of(reach.from_all, count);
     int flagged = 0;
     for (int row = 0; row < features.rows; row++)
         flagged += foreign[row];

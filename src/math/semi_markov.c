@@ -1,0 +1,319 @@
+#include "math/semi_markov.h"
+
+#include "math/vectorise.h"
+
+#include <math.h>
+
+static const float NEGLIGIBLE = 1e-5F;
+
+void lattice_clear(Lattice *lattice) {
+    g_clear_pointer(&lattice->nodes, g_array_unref);
+    g_clear_pointer(&lattice->links, g_array_unref);
+}
+
+/* The links into each node, and room for a value at each of a node's positions and at its end. */
+typedef struct {
+    const Node *nodes;
+    const Link *links;
+    int count;
+    int *first_in; /* count + 2: where a node's links start in `in`; node `count` is OUTSIDE */
+    int *in;
+    size_t *offset; /* count + 1 */
+} Index;
+
+static void index_clear(Index *index) {
+    g_free(index->first_in);
+    g_free(index->in);
+    g_free(index->offset);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Index, index_clear)
+
+static Index index_of(Lattice lattice) {
+    int count = (int)lattice.nodes->len, links = (int)lattice.links->len;
+    Index index = {(const Node *)lattice.nodes->data,
+                   (const Link *)lattice.links->data,
+                   count,
+                   g_new0(int, count + 3),
+                   g_new(int, links + 1),
+                   g_new0(size_t, count + 1)};
+    for (int i = 0; i < links; i++)
+        index.first_in[2 + (index.links[i].to == OUTSIDE ? count : index.links[i].to)]++;
+    for (int n = 0; n <= count; n++)
+        index.first_in[n + 2] += index.first_in[n + 1];
+    for (int i = 0; i < links; i++)
+        index.in[index.first_in[1 + (index.links[i].to == OUTSIDE ? count : index.links[i].to)]++] =
+            i;
+    for (int n = 0; n < count; n++)
+        index.offset[n + 1] = index.offset[n] + index.nodes[n].end - index.nodes[n].first + 1;
+    return index;
+}
+
+static size_t place(const Index *index, int node, int position) {
+    return index->offset[node] + (size_t)(position - index->nodes[node].first);
+}
+
+typedef struct {
+    Index index;
+    SpanScores scores;
+    int length;
+    double *sums;      /* for each label, three running sums: see sum_scores */
+    int *earliest;     /* for each label and end: the first start that its limit and pins allow */
+    float *durations;  /* each label's, longest first, so that they run with the starts */
+    float *inverses;   /* 2 / d, likewise */
+    double *starting;  /* by place: the weight of all paths to a span that starts there */
+    double *ending;    /* the same, to one that ends there */
+    double *ended;     /* `ending` of every node at one position, after that of OUTSIDE */
+    float *terms;      /* room for one sum */
+    float *start_flow; /* by place: the posterior of a span starting there */
+    float *end_flow;   /* of every node at one position */
+} Trellis;
+
+static void trellis_clear(Trellis *trellis) {
+    index_clear(&trellis->index);
+    g_free(trellis->sums);
+    g_free(trellis->earliest);
+    g_free(trellis->durations);
+    g_free(trellis->inverses);
+    g_free(trellis->starting);
+    g_free(trellis->ending);
+    g_free(trellis->ended);
+    g_free(trellis->terms);
+    g_free(trellis->start_flow);
+    g_free(trellis->end_flow);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trellis, trellis_clear)
+
+static double *sums_of(const Trellis *trellis, int label, int which) {
+    return trellis->sums + (size_t)(3 * label + which) * (trellis->length + 1);
+}
+
+/* With A and B the running sums of level and slope, and C the running integral of B, a span from s
+ * to e sums to (A + B)[e] - (A - B)[s] - 2 (C[e] - C[s]) / (e - s). */
+static void sum_scores(Trellis *trellis, int label) {
+    SpanScores scores = trellis->scores;
+    int longest = 0, most = scores.duration.cols, allowed_from = 0;
+    const float *duration = matrix_row(scores.duration, label);
+    while (longest < most && duration[longest] > -INFINITY)
+        longest++;
+    for (int d = 1; d <= most; d++)
+        trellis->durations[(size_t)label * most + most - d] = duration[d - 1];
+    double level = 0, slope = 0, *integral = sums_of(trellis, label, 2);
+    for (int t = 0; t < trellis->length; t++) {
+        float here = matrix_row(scores.slope, t)[label];
+        integral[t + 1] = integral[t] + slope + here / 2;
+        level += matrix_row(scores.level, t)[label];
+        slope += here;
+        sums_of(trellis, label, 0)[t + 1] = level + slope;
+        sums_of(trellis, label, 1)[t + 1] = level - slope;
+        if (scores.pinned[t] != NO_LABEL && scores.pinned[t] != label)
+            allowed_from = t + 1;
+        trellis->earliest[(size_t)label * trellis->length + t] = MAX(allowed_from, t + 1 - longest);
+    }
+}
+
+static bool trellis_prepare(Trellis *trellis, int links, GError **error) {
+    int labels = trellis->scores.level.cols, most = trellis->scores.duration.cols;
+    size_t places = trellis->index.offset[trellis->index.count], length = (size_t)trellis->length;
+    if (!(trellis->sums = alloc_new(double, 3 * labels * (length + 1), error)) ||
+        !(trellis->earliest = alloc_new(int, labels *length, error)) ||
+        !(trellis->starting = alloc_new(double, places, error)) ||
+        !(trellis->ending = alloc_new(double, places, error)) ||
+        !(trellis->start_flow = alloc_new(float, places, error)))
+        return false;
+    trellis->durations = g_new(float, (size_t)labels *most);
+    trellis->inverses = g_new(float, most);
+    trellis->ended = g_new(double, trellis->index.count + 1);
+    trellis->end_flow = g_new(float, trellis->index.count + 1);
+    trellis->terms = g_new(float, MAX(most, links));
+    for (int d = 1; d <= most; d++)
+        trellis->inverses[most - d] = 2 / (float)d;
+    for (int label = 0; label < labels; label++)
+        sum_scores(trellis, label);
+    return true;
+}
+
+/* Fills terms with the weight of the paths through each span of a node that ends at `end`, less
+ * `base`. Returns how many there are; the last has length 1. */
+ALSO_FOR_AVX2 static int weigh_spans(const Trellis *trellis, int node, int end, double base) {
+    Node at = trellis->index.nodes[node];
+    int first = MAX(trellis->earliest[(size_t)at.label * trellis->length + end - 1], at.first);
+    int count = end - first, most = trellis->scores.duration.cols;
+    const double *starting = trellis->starting + place(&trellis->index, node, first);
+    const double *before = sums_of(trellis, at.label, 1) + first;
+    const double *integral = sums_of(trellis, at.label, 2) + first;
+    const float *duration = trellis->durations + (size_t)at.label * most + most - count;
+    const float *inverse = trellis->inverses + most - count;
+    double after = sums_of(trellis, at.label, 0)[end] - base, last = integral[count];
+    float *terms = trellis->terms;
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        terms[i] = (float)(starting[i] - before[i] + after) -
+                   (float)(last - integral[i]) * inverse[i] + duration[i];
+    return count;
+}
+
+ALSO_FOR_AVX2 static float log_sum(const float *terms, int count) {
+    float top = -INFINITY, sum = 0;
+#pragma omp simd reduction(max : top)
+    for (int i = 0; i < count; i++)
+        top = terms[i] > top ? terms[i] : top;
+    if (top == -INFINITY)
+        return top;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < count; i++)
+        sum += exp_or_zero(terms[i] - top);
+    return top + logf(sum);
+}
+
+/* Fills `ended` for a position, and returns its greatest value. */
+static double gather_ends(const Trellis *trellis, int position) {
+    const Index *index = &trellis->index;
+    double top = trellis->ended[0] = position == 0 ? 0 : -INFINITY;
+    for (int n = 0; n < index->count; n++) {
+        bool within = position > index->nodes[n].first && position <= index->nodes[n].end;
+        trellis->ended[n + 1] = within ? trellis->ending[place(index, n, position)] : -INFINITY;
+        top = trellis->ended[n + 1] > top ? trellis->ended[n + 1] : top;
+    }
+    return top;
+}
+
+/* Fills terms with the weight of the paths through each link into a node, less `base`. */
+static int weigh_links(const Trellis *trellis, int node, double base) {
+    const Index *index = &trellis->index;
+    int first = index->first_in[node], count = index->first_in[node + 1] - first;
+    for (int i = 0; i < count; i++) {
+        Link link = index->links[index->in[first + i]];
+        trellis->terms[i] = (float)(trellis->ended[link.from + 1] - base) + link.weight;
+    }
+    return count;
+}
+
+/* Sums are taken in floats, relative to the best weight at the position before. */
+static double run_forward(const Trellis *trellis) {
+    const Index *index = &trellis->index;
+    double base = 0;
+    for (int t = 0;; t++) {
+        double top = gather_ends(trellis, t);
+        base = top > -INFINITY ? top : base;
+        if (t == trellis->length)
+            return base + log_sum(trellis->terms, weigh_links(trellis, index->count, base));
+        for (int n = 0; n < index->count; n++) {
+            if (t < index->nodes[n].first || t >= index->nodes[n].end)
+                continue;
+            size_t at = place(index, n, t);
+            trellis->starting[at] = base + trellis->scores.boundary[t] +
+                                    log_sum(trellis->terms, weigh_links(trellis, n, base));
+            trellis->ending[at + 1] =
+                base + log_sum(trellis->terms, weigh_spans(trellis, n, t + 1, base));
+        }
+    }
+}
+
+/* Turns terms into shares of a flow. */
+ALSO_FOR_AVX2 static void share_out(float *terms, int count, float flow) {
+    float total = log_sum(terms, count);
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        terms[i] = flow * exp_or_zero(terms[i] - total);
+}
+
+static void flow_through_links(const Trellis *trellis, int node, float flow, double base,
+                               float *uses) {
+    const Index *index = &trellis->index;
+    int count = weigh_links(trellis, node, base);
+    share_out(trellis->terms, count, flow);
+    for (int i = 0; i < count; i++) {
+        int link = index->in[index->first_in[node] + i];
+        uses[link] += trellis->terms[i];
+        trellis->end_flow[index->links[link].from + 1] += trellis->terms[i];
+    }
+}
+
+/* The posterior flows back from the end, and divides as the forward weights did. */
+static void run_backward(const Trellis *trellis, SpanVisitor visit, void *data, float *uses) {
+    const Index *index = &trellis->index;
+    for (int t = trellis->length; t >= 0; t--) {
+        double base = gather_ends(trellis, t);
+        memset(trellis->end_flow, 0, (index->count + 1) * sizeof(float));
+        if (t == trellis->length)
+            flow_through_links(trellis, index->count, 1, base, uses);
+        for (int n = 0; n < index->count; n++)
+            if (t >= index->nodes[n].first && t < index->nodes[n].end &&
+                trellis->start_flow[place(index, n, t)] > NEGLIGIBLE)
+                flow_through_links(trellis, n, trellis->start_flow[place(index, n, t)], base, uses);
+        for (int n = 0; n < index->count; n++) {
+            if (trellis->end_flow[n + 1] <= NEGLIGIBLE)
+                continue;
+            int count = weigh_spans(trellis, n, t, trellis->ended[n + 1]);
+            share_out(trellis->terms, count, trellis->end_flow[n + 1]);
+            float *start_flow = trellis->start_flow + place(index, n, t - count);
+            for (int i = 0; i < count; i++) {
+                start_flow[i] += trellis->terms[i];
+                if (trellis->terms[i] > NEGLIGIBLE)
+                    visit(data, index->nodes[n].label, t - count + i, t, trellis->terms[i]);
+            }
+        }
+    }
+}
+
+bool semi_markov_posterior(Lattice lattice, SpanScores scores, SpanVisitor visit, void *data,
+                           float *uses, double *total, GError **error) {
+    g_auto(Trellis) trellis = {index_of(lattice), scores, scores.level.rows};
+    if (!trellis_prepare(&trellis, (int)lattice.links->len, error))
+        return false;
+    memset(uses, 0, lattice.links->len * sizeof *uses);
+    *total = run_forward(&trellis);
+    if (*total > -INFINITY)
+        run_backward(&trellis, visit, data, uses);
+    return true;
+}
+
+/* The best way into a node from the totals of the position before, which start with OUTSIDE's. */
+static double best_entry(const Index *index, int node, const double *totals, float link_scale,
+                         int *from) {
+    double best = node < index->count ? totals[node + 1] : -INFINITY;
+    *from = node;
+    for (int i = index->first_in[node]; i < index->first_in[node + 1]; i++) {
+        Link link = index->links[index->in[i]];
+        double total = totals[link.from + 1] + link_scale * link.weight;
+        if (total > best) {
+            best = total;
+            *from = link.from;
+        }
+    }
+    return best;
+}
+
+bool lattice_best_labels(Lattice lattice, Matrix gain, float link_scale, const int *pinned,
+                         int *labels, GError **error) {
+    g_auto(Index) index = index_of(lattice);
+    g_autofree int *source = alloc_new(int, index.offset[index.count], error);
+    g_autofree double *both = g_new0(double, 2 * (index.count + 1));
+    if (!source)
+        return false;
+    double *totals = both, *next = both + index.count + 1;
+    for (int n = 0; n < index.count; n++)
+        totals[n + 1] = -INFINITY;
+    for (int t = 0; t < gain.rows; t++) {
+        next[0] = -INFINITY;
+        for (int n = 0; n < index.count; n++) {
+            Node node = index.nodes[n];
+            bool allowed = t >= node.first && t < node.end &&
+                           (pinned[t] == NO_LABEL || pinned[t] == node.label);
+            next[n + 1] = !allowed ? -INFINITY
+                                   : matrix_row(gain, t)[node.label] +
+                                         best_entry(&index, n, totals, link_scale,
+                                                    &source[place(&index, n, t)]);
+        }
+        double *swap = totals;
+        totals = next;
+        next = swap;
+    }
+    int node = 0;
+    best_entry(&index, index.count, totals, link_scale, &node);
+    for (int t = gain.rows - 1; t >= 0; t--) {
+        labels[t] = index.nodes[node].label;
+        node = source[place(&index, node, t)];
+    }
+    return true;
+}
