@@ -36,10 +36,10 @@ static void material_clear(Material *material) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Material, material_clear)
 
-static bool create(Call *call, Material *material, bool again, GError **error) {
-    Procedure *procedure = material->reader.procedure =
-        again ? procedure_replace(call->procedure, error)
-              : procedure_create(call->procedure, error);
+/* Takes the new procedure, which may be NULL after an error. */
+static bool fill(Call *call, Material *material, Procedure *procedure, GError **error) {
+    reader_clear(&material->reader);
+    material->reader.procedure = procedure;
     if (!procedure || (call->inputs[0] && !load_for_learning(call, call->inputs, procedure, error)))
         return false;
     Segments *labels = planning_labels(call, procedure->recordings, error);
@@ -71,7 +71,7 @@ static bool material_open(Call *call, Material *material, GError **error) {
     if (!check_labels_file(call, error))
         return false;
     if (!procedure_exists(folder))
-        return labels ? create(call, material, false, error)
+        return labels ? fill(call, material, procedure_create(folder, error), error)
                       : fail(error, ERROR_USAGE,
                              "%s is not a procedure; make it with `stepwise learn RECORDINGS -o "
                              "%s`, or give --labels to make it from those",
@@ -87,8 +87,7 @@ static bool material_open(Call *call, Material *material, GError **error) {
                     "%s holds your edits, and these labels would replace them; train on the edited "
                     "steps with `stepwise train-planner %s`, or drop them with --force",
                     folder, folder);
-    reader_clear(&material->reader);
-    return create(call, material, true, error);
+    return fill(call, material, procedure_renew(procedure), error);
 }
 
 static bool take_states(Call *call, Corpus *corpus, const PlanProtocol *protocol, GError **error) {

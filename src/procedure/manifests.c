@@ -18,7 +18,7 @@ static json_int_t number_of(const json_t *manifest) {
     return json_integer_value(json_object_get(json_object_get(manifest, "written"), "update"));
 }
 
-int manifests_newest(const Procedure *procedure) {
+static int newest_number(const Procedure *procedure) {
     g_autofree char *path = procedure_path_new(procedure, HISTORY_FOLDER);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     guint64 newest = 0;
@@ -31,6 +31,20 @@ int manifests_newest(const Procedure *procedure) {
             newest = number;
     }
     return (int)newest;
+}
+
+/* An update that changes nothing gets no number of its own. */
+void manifests_number(const Procedure *procedure, json_t *manifest) {
+    json_t *written = json_object_get(manifest, "written");
+    int last = newest_number(procedure);
+    json_object_set_new(written, "update", json_integer(last));
+    g_autofree char *path = copy_path_new(procedure, last);
+    g_autoptr(json_t) newest = file_read_json(path, NULL);
+    g_autofree char *text = json_dumps(manifest, JSON_DIGITS); /* rounded as in the file */
+    g_autofree char *earlier = newest ? json_dumps(newest, JSON_DIGITS) : NULL;
+    json_int_t own = number_of(procedure->stored->manifest);
+    if (!text || g_strcmp0(text, earlier) != 0 || own > last)
+        json_object_set_new(written, "update", json_integer(CLAMP(own, last, G_MAXINT) + 1));
 }
 
 void manifests_keep(const Procedure *procedure, const json_t *manifest) {
@@ -129,7 +143,7 @@ static bool is_restored(const Procedure *procedure, const json_t *newest) {
 
 bool manifests_catch_up(Procedure *procedure) {
     json_t *edited = procedure->stored->manifest;
-    int last = manifests_newest(procedure);
+    int last = newest_number(procedure);
     if (last <= number_of(edited) || !json_is_array(json_object_get(edited, "steps")))
         return false;
     g_autofree char *base_path = copy_path_new(procedure, number_of(edited));

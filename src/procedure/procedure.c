@@ -85,6 +85,15 @@ Procedure *procedure_replace(const char *folder, GError **error) {
     return g_steal_pointer(&procedure);
 }
 
+Procedure *procedure_renew(Procedure *old) {
+    Procedure *procedure = procedure_new(old->folder);
+    procedure->stored->lock = old->stored->lock;
+    old->stored->lock = -1;
+    procedure->stored->seen = g_strdup(old->stored->seen);
+    procedure->stored->manifest = json_incref(old->stored->manifest);
+    return procedure;
+}
+
 Procedure *procedure_create(const char *folder, GError **error) {
     static const char *const replaced[] = {MANIFEST_FILE, SEGMENTS_FILE, REPORT_FILE};
     g_autoptr(Procedure) procedure = procedure_replace(folder, error);

@@ -51,6 +51,9 @@ void procedure_unlock(Procedure *procedure);
 Procedure *procedure_create(const char *folder, GError **error);
 Procedure *procedure_replace(const char *folder, GError **error);
 
+/* An empty procedure that takes over another's lock, and the members that the user added to it. */
+Procedure *procedure_renew(Procedure *old);
+
 /* For a new one, once it has its recordings: takes in the marks.csv, transcripts.csv and
  * outline.csv that its folder has. Opening does this. */
 bool procedure_read_sheets(Procedure *procedure, Job *job, GError **error);

@@ -11,6 +11,9 @@
 static const char *const KIND_NAMES[] = {
     [RECORDING_VIDEO] = "video", [RECORDING_PICTURES] = "pictures", [RECORDING_TABLE] = "table"};
 
+const char *const OPTIONAL_RECORDING_MEMBERS[] = {"task",   "columns", "chapters", "stream",
+                                                  "offset", "parts",   NULL};
+
 /* Both paths are kept: one holds when the folder moves alone, the other when it moves with the
  * recordings. */
 static json_t *describe(const Recording *recording, const char *folder) {

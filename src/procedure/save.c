@@ -52,8 +52,8 @@ static void keep_other_members(json_t *manifest, json_t *earlier) {
         json_t *recording = json_array_get(list, i);
         g_autoptr(json_t) other =
             json_copy(json_object_get(by_name, json_get_text(recording, "name")));
-        json_object_del(other, "task");
-        json_object_del(other, "columns");
+        for (const char *const *own = OPTIONAL_RECORDING_MEMBERS; *own; own++)
+            json_object_del(other, *own);
         json_object_update_missing(recording, other);
     }
 }
@@ -85,17 +85,6 @@ static json_t *manifest_new(const Procedure *procedure, json_t *files) {
     return manifest;
 }
 
-/* An update that changes nothing gets no number of its own. */
-static void number_update(const Procedure *procedure, json_t *manifest) {
-    json_t *written = json_object_get(manifest, "written");
-    int last = manifests_newest(procedure);
-    json_object_set_new(written, "update", json_integer(last));
-    if (json_equal(manifest, procedure->stored->manifest))
-        return;
-    json_int_t own = json_integer_value(stored_written(procedure, "update"));
-    json_object_set_new(written, "update", json_integer(CLAMP(own, last, G_MAXINT) + 1));
-}
-
 static bool check_untouched(const Procedure *procedure, GError **error) {
     return !procedure_stale(procedure) ||
            fail(error, ERROR_IO,
@@ -110,7 +99,7 @@ bool procedure_save(Procedure *procedure, GError **error) {
         !check_untouched(procedure, error))
         return false;
     g_autoptr(json_t) manifest = manifest_new(procedure, files);
-    number_update(procedure, manifest);
+    manifests_number(procedure, manifest);
     g_autofree char *manifest_path = procedure_path_new(procedure, MANIFEST_FILE);
     if (!file_write_json(manifest_path, manifest, error))
         return false;

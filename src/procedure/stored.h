@@ -72,12 +72,14 @@ void parts_sweep(const Procedure *procedure);
 
 /* recordings.c: the list in procedure.json, and the tensors that go with it. */
 json_t *recordings_describe(const Procedure *procedure);
+/* Ours, though not every recording has them. It ends with NULL. */
+extern const char *const OPTIONAL_RECORDING_MEMBERS[];
 GBytes *recordings_encode(const GPtrArray *recordings, GError **error);
 bool recordings_restore(Procedure *procedure, const json_t *list, GBytes *bytes, const char *path,
                         GError **error);
 
 /* manifests.c: copies of procedure.json, by the number of their update. */
-int manifests_newest(const Procedure *procedure);
+void manifests_number(const Procedure *procedure, json_t *manifest);
 void manifests_keep(const Procedure *procedure, const json_t *manifest);
 /* Where the one that was read is older than the last update, replaces it by the newest with the
  * user's changes, and says so. */

@@ -129,12 +129,16 @@ TEST(states_are_taken_from_tables_of_the_same_names) {
         errand_file(text_of("states/train-%d", i), "VWXYZ", i);
     const char *stored[2];
     for (int own = 0; own < 2; own++) {
+        if (own)
+            edit_file(scratch("stated/procedure.json"), "{", "{\"mine\": 1,");
         assert_done(train_into(scratch("stated"), "--planner", "int-mgail", "--set",
                                "mgail.updates=2", "--states",
                                own ? train.folder : scratch("states")));
         stored[own] = contents_of(scratch("stated/procedure.json"));
     }
-    assert_string_not_equal(stored[0], stored[1]);
+    g_autoptr(json_t) first = parse_json(stored[0]), second = parse_json(stored[1]);
+    assert_false(json_equal(json_object_get(first, "planner"), json_object_get(second, "planner")));
+    assert_int_equal(json_get_number(second, "mine"), 1);
     assert_done(
         train_into(scratch("stated"), "--planner", "int-mgail", "--set", "mgail.updates=2"));
     assert_string_equal(contents_of(scratch("stated/procedure.json")), stored[1]);
