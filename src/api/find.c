@@ -62,9 +62,11 @@ static bool run(Call *call, GError **error) {
     Observation seen;
     if (!output_choose(&output, call, FORMATS, "html", error) ||
         !reader_open(&reader, call, error) || !reader_reference(&reader, &reference, error) ||
+        !reader_step_model(&reader, call, error) ||
         !reader_observe(&reader, call, call->first, &seen, error))
         return false;
-    g_autoptr(GArray) found = find_matches(reference, seen.recording, seen.time, call->job, error);
+    g_autoptr(GArray) found =
+        find_matches(reference, &reader.model, seen.recording, seen.time, call->job, error);
     if (!found)
         return false;
     const Procedure *procedure = reader.procedure;

@@ -1,150 +1,117 @@
-/* Two moments match when they look like the same part of the same step, in a space that plays down
- * what differs between scenes, and then when they look alike there. */
+/* Two moments match when they are the same phase of the same step, and then when they are alike in
+ * a metric that plays down what differs between scenes. */
 #include "review/find.h"
 
+#include "base/labelling.h"
 #include "math/linear.h"
-#include "review/motion.h"
-#include "review/phases.h"
+#include "model/decode.h"
+#include "model/pictures.h"
 
-enum { MOST_DEMONSTRATIONS = 96, MOTION_COLUMNS = 64, MOTION_REACH = 4 };
-static const int CLASSES = 48; /* over all steps; more are finer, and have fewer rows each */
-static const float SHRINKAGE = 0.15F;
-static const float SHARPNESS = 10; /* of the classes' probabilities, for each unit of cosine */
-static const float LOOKS = 0.2F;   /* the share of plain likeness in a score */
-static const float PART = 0.6F;    /* the share of the part, beside that of the step */
-static const float OWN = 0.3F;     /* the share of a row's own looks, beside its segment */
-static const float MOTION = 0.43F; /* the length of a row's motion, beside that of its looks */
+enum { MOST_DEMONSTRATIONS = 96 };
+static const float PLAIN = 0.2F;       /* the share of plain likeness in a score */
+static const float PHASE_REACH = 0.4F; /* in u, within which two phases match */
 
 typedef struct {
     Reference reference;
-    int parts;
-    bool moving; /* whether the query has motion */
-    Matrix phases;
-    Looks looks;
-    Matrix query;   /* one whitened row of unit length */
-    Matrix chances; /* one row: how well a moment of each class would match */
+    const StepModel *model;
+    PictureEmissions pictures;
+    Matrix query;     /* one row of features */
+    Matrix posterior; /* labels x PHASES: of the query */
     Match *matches;
-} Search;
+} Finder;
 
-static void search_clear(Search *search) {
-    matrix_clear(&search->phases);
-    looks_clear(&search->looks);
-    matrix_clear(&search->query);
-    matrix_clear(&search->chances);
+static void finder_clear(Finder *finder) {
+    picture_emissions_clear(&finder->pictures);
+    matrix_clear(&finder->query);
+    matrix_clear(&finder->posterior);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finder, finder_clear)
 
-static bool rows_of(const Search *search, Matrix features, Matrix *rows, GError **error) {
-    g_auto(Matrix) motion = {0};
-    if (!search->moving)
-        return matrix_copy(rows, features, error);
-    return matrix_alloc(&motion, features.rows, MIN(features.cols, MOTION_COLUMNS), error) &&
-           motion_directions(motion, features, error) &&
-           matrix_join(rows, features, motion, MOTION * sqrtf((float)features.cols), error);
-}
-
-static bool example_of(const Search *search, int index, Example *example, GError **error) {
-    const Recording *recording = recordings_at(search->reference.recordings, index);
-    return matrix_copy(&example->rows, recording->features, error) &&
-           example_classify(example, search->reference, recording, search->parts, error);
+static bool locate_demonstration(const Finder *finder, int index, Located *located,
+                                 GError **error) {
+    Reference reference = finder->reference;
+    const Recording *recording = recordings_at(reference.recordings, index);
+    g_auto(Labelling) labelling = {0};
+    return labelling_from_segments(&labelling, recording,
+                                   segments_of(reference.segments, recording->name),
+                                   reference.graph, ROW_BACKGROUND, error) &&
+           locate_rows(located, finder->model, recording->features, &labelling, error);
 }
 
-static bool fit(Search *search, GError **error) {
-    g_autoptr(GArray) sample = reference_sample(search->reference, MOST_DEMONSTRATIONS);
-    g_autoptr(GArray) examples = g_array_set_size(examples_new(), sample->len);
-    Example *each = (Example *)examples->data;
-    int count = (int)sample->len;
-    int classes = task_graph_size(search->reference.graph) * search->parts + 1;
-    for (int i = 0; i < count; i++)
-        if (!example_of(search, g_array_index(sample, int, i), &each[i], error))
-            return false;
-    if (!phases_learn(&search->phases, each, count, classes, error))
+static bool fit_pictures(Finder *finder, GError **error) {
+    g_autoptr(GArray) sample = reference_sample(finder->reference, MOST_DEMONSTRATIONS);
+    Located examples[MOST_DEMONSTRATIONS] = {0};
+    bool done = true;
+    for (guint i = 0; done && i < sample->len; i++)
+        done = locate_demonstration(finder, g_array_index(sample, int, i), &examples[i], error);
+    done = done && picture_emissions_fit(&finder->pictures, examples, (int)sample->len,
+                                         finder->model->steps, error);
+    for (guint i = 0; i < sample->len; i++)
+        located_clear(&examples[i]);
+    return done;
+}
+
+static float nearness(float place, int phase) {
+    float apart = (place - place_of_phase(phase)) / PHASE_REACH;
+    return expf(-apart * apart / 2);
+}
+
+/* A moment within a recording is also known by what comes before and after it. */
+static bool add_decoding(Finder *finder, const Recording *query, int row, GError **error) {
+    g_auto(Decoding) decoding = {0};
+    g_auto(Labelling) labelling = {0};
+    g_auto(Located) located = {0};
+    if (!labelling_alloc(&labelling, query->features.rows, error) ||
+        !decode(&decoding, finder->model, query->features, NULL, usual_inference(), error))
         return false;
-    for (int i = 0; i < count; i++) {
-        g_auto(Matrix) features = matrix_steal(&each[i].rows);
-        if (!rows_of(search, features, &each[i].rows, error))
-            return false;
-    }
-    if (!looks_fit(&search->looks, each, count, (LooksOptions){classes, false, SHRINKAGE}, error))
+    decoding_label(&decoding, finder->model, NULL, &labelling);
+    if (!locate_rows(&located, finder->model, query->features, &labelling, error))
         return false;
-    matrix_normalise_rows(search->looks.means, 1);
+    float share = labelling.step[row] >= 0 ? labelling.confidence[row] : 0, total = 0;
+    for (int phase = 0; phase < PHASES; phase++)
+        total += nearness(located.places[row], phase);
+    for (size_t i = 0; i < matrix_size(finder->posterior); i++)
+        finder->posterior.data[i] *= 1 - share;
+    for (int phase = 0; phase < PHASES; phase++)
+        matrix_row(finder->posterior, located.labels[row])[phase] +=
+            share * nearness(located.places[row], phase) / total;
     return true;
 }
 
-/* Allocates the whitened unit rows, and each class's probability at each. */
-static bool classify(const Search *search, Matrix rows, Matrix *whitened, Matrix *chances,
-                     GError **error) {
-    const Looks *looks = &search->looks;
-    if (!looks_whiten(looks, rows, whitened, error) ||
-        !matrix_alloc(chances, rows.rows, looks->means.rows, error))
+static bool describe_query(Finder *finder, const Recording *query, double time, GError **error) {
+    int row = isnan(time) ? 0 : recording_row(query, time);
+    if (!matrix_alloc(&finder->query, 1, query->features.cols, error) ||
+        !matrix_alloc(&finder->posterior, finder->model->steps + 1, PHASES, error))
         return false;
-    matrix_normalise_rows(*whitened, 1);
-    matrix_multiply(*chances, SHARPNESS, *whitened, AS_IS, looks->means, TRANSPOSED, 0);
-    for (int t = 0; t < rows.rows; t++) {
-        for (int k = 0; k < chances->cols; k++)
-            if (looks->counts[k] == 0)
-                matrix_row(*chances, t)[k] = -2 * SHARPNESS;
-        vector_softmax(matrix_row(*chances, t), chances->cols);
-    }
-    return true;
-}
-
-/* A class matches as well as its step is likely, and best for the likeliest part of that. */
-static void spread_over_steps(float *chances, int classes, int parts) {
-    for (int first = 0; first + parts < classes; first += parts) {
-        float *own = chances + first, sum = 0, top = own[vector_argmax(own, parts)] + 1e-20F;
-        for (int part = 0; part < parts; part++)
-            sum += own[part];
-        for (int part = 0; part < parts; part++)
-            own[part] = sum * (1 - PART + PART * own[part] / top);
-    }
-}
-
-static bool describe_query(Search *search, const Recording *query, double time, GError **error) {
-    int row = isnan(time) ? 0 : recording_row(query, time), total = query->features.rows;
-    int first = MAX(row - MOTION_REACH, 0);
-    int end = isnan(time) ? total : MIN(row + MOTION_REACH + 1, total);
-    g_auto(Matrix) rows = {0}, whitened = {0}, chances = {0};
-    if (!rows_of(search, matrix_rows(query->features, first, end - first), &rows, error) ||
-        !classify(search, isnan(time) ? rows : matrix_rows(rows, row - first, 1), &whitened,
-                  &chances, error) ||
-        !matrix_alloc(&search->query, 1, whitened.cols, error) ||
-        !matrix_alloc(&search->chances, 1, chances.cols, error))
-        return false;
-    matrix_mean_row(whitened, search->query.data);
-    matrix_normalise_rows(search->query, 1);
-    matrix_mean_row(chances, search->chances.data);
-    spread_over_steps(search->chances.data, chances.cols, search->parts);
-    return true;
+    matrix_mean_row(isnan(time) ? query->features : matrix_rows(query->features, row, 1),
+                    finder->query.data);
+    picture_posterior(&finder->pictures, finder->query.data, finder->posterior);
+    return isnan(time) || query->features.rows == 1 || add_decoding(finder, query, row, error);
 }
 
 static bool search_one(int index, void *data, GError **error) {
-    const Search *search = data;
-    g_autoptr(GArray) examples = g_array_set_size(examples_new(), 1);
-    Example *example = (Example *)examples->data;
-    g_auto(Matrix) rows = {0}, whitened = {0}, chances = {0};
-    if (!example_of(search, index, example, error))
+    const Finder *finder = data;
+    const Recording *recording = recordings_at(finder->reference.recordings, index);
+    g_auto(Located) located = {0};
+    g_autofree float *cosines = alloc_new(float, recording->features.rows, error);
+    if (!cosines || !locate_demonstration(finder, index, &located, error) ||
+        !picture_cosines(&finder->pictures, recording->features, finder->query.data, cosines,
+                         error))
         return false;
-    g_autofree int *segmented = g_memdup2(example->classes, example->rows.rows * sizeof(int));
-    if (!phases_assign(search->phases, example, error) ||
-        !rows_of(search, example->rows, &rows, error) ||
-        !classify(search, rows, &whitened, &chances, error))
-        return false;
-    const Recording *recording = recordings_at(search->reference.recordings, index);
-    Match *best = &search->matches[index];
-    for (int t = 0; t < whitened.rows; t++) {
-        float by_class =
-            (1 - OWN) * search->chances.data[example->classes[t]] +
-            OWN * vector_dot(search->chances.data, matrix_row(chances, t), chances.cols);
-        float alike = vector_dot(search->query.data, matrix_row(whitened, t), whitened.cols);
-        /* The nearer two moments are to being the same picture, the less the classes count. */
-        float share = LOOKS + (1 - LOOKS) * powf(fmaxf(alike, 0), 8);
-        float score = fminf((1 - share) * by_class + share * alike, 1);
-        int step = segmented[t] / search->parts;
+    Match *best = &finder->matches[index];
+    for (int t = 0; t < recording->features.rows; t++) {
+        float by_step = 0;
+        for (int phase = 0; phase < PHASES; phase++)
+            by_step += matrix_row(finder->posterior, located.labels[t])[phase] *
+                       nearness(located.places[t], phase);
+        /* The nearer two moments are to being the same picture, the less their steps count. */
+        float share = PLAIN + (1 - PLAIN) * powf(fmaxf(cosines[t], 0), 8);
+        float score = fminf((1 - share) * by_step + share * cosines[t], 1);
         if (t == 0 || score > best->score)
             *best = (Match){
                 index, (recording_time(recording, t) + recording_time(recording, t + 1)) / 2,
-                step < task_graph_size(search->reference.graph) ? step : ROW_BACKGROUND, score};
+                located.labels[t] < finder->model->steps ? located.labels[t] : ROW_BACKGROUND,
+                score};
     }
     return true;
 }
@@ -154,15 +121,13 @@ static int compare_matches(const void *left, const void *right) {
     return (a->score < b->score) - (a->score > b->score);
 }
 
-GArray *find_matches(Reference reference, const Recording *query, double time, Job *job,
-                     GError **error) {
+GArray *find_matches(Reference reference, const StepModel *model, const Recording *query,
+                     double time, Job *job, GError **error) {
     int count = (int)reference.recordings->len;
     g_autoptr(GArray) matches = g_array_set_size(g_array_new(false, true, sizeof(Match)), count);
-    g_auto(Search) search = {reference,
-                             CLAMP((int)CLASSES / task_graph_size(reference.graph), 2, 12),
-                             query->features.rows > 1, .matches = (Match *)matches->data};
-    if (!fit(&search, error) || !describe_query(&search, query, time, error) ||
-        !job_parallel(job, "Searching", count, search_one, &search, error))
+    g_auto(Finder) finder = {reference, model, .matches = (Match *)matches->data};
+    if (!fit_pictures(&finder, error) || !describe_query(&finder, query, time, error) ||
+        !job_parallel(job, "Searching", count, search_one, &finder, error))
         return NULL;
     g_array_sort(matches, compare_matches);
     return g_steal_pointer(&matches);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "model/model.h"
 #include "review/reference.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     double score; /* at most 1 */
 } Match;
 
-/* Of Match, best first. The query is the recording's moment at a time, with the motion around it,
- * or for NAN the whole recording. No statistic of the whole recording is used for a moment. */
-GArray *find_matches(Reference reference, const Recording *query, double time, Job *job,
-                     GError **error);
+/* Of Match, best first. The query is the recording's moment at a time, or for NAN the whole
+ * recording taken as one picture. */
+GArray *find_matches(Reference reference, const StepModel *model, const Recording *query,
+                     double time, Job *job, GError **error);
