@@ -3,6 +3,7 @@
 
 #include "editor/conflicts.h"
 #include "editor/media.h"
+#include "review/questions.h"
 
 enum { TIME_DECIMALS = 3, SHARE_DECIMALS = 3 };
 
@@ -68,17 +69,6 @@ static json_t *recordings_json_new(const Procedure *procedure, const json_t *ind
     return list;
 }
 
-/* A confidence is the share of its segment that is expected to be right. */
-static double expected_share(const Segments *segments) {
-    double right = 0, all = 0;
-    for (int i = 0; i < segments->count; i++) {
-        const Segment *row = &segments->rows[i];
-        all += row->end - row->start;
-        right += (row->end - row->start) * (segment_is_guess(row) ? row->confidence : 1);
-    }
-    return right / all;
-}
-
 static json_t *problem_new(const Editor *editor) {
     g_autofree char *text =
         editor->unreadable
@@ -100,8 +90,8 @@ json_t *editor_state_new(const Editor *editor) {
         "{sI so so sO so sO so sb si ss? ss? so sO}", "revision", (json_int_t)editor->revision,
         "title", json_text(title), "steps", steps, "edges", json_object_get(graph, "edges"),
         "recordings", recordings_json_new(procedure, indexes), "questions", editor->questions,
-        "expected", json_rounded(expected_share(procedure->segments), SHARE_DECIMALS), "learning",
-        editor_is_learning(editor), "learned", editor->learned, "undo",
+        "expected", json_rounded(expected_share_right(procedure->segments), SHARE_DECIMALS),
+        "learning", editor_is_learning(editor), "learned", editor->learned, "undo",
         history_label(&editor->history.undo), "redo", history_label(&editor->history.redo),
         "problem", problem_new(editor), "conflicts", editor->conflicts);
 }

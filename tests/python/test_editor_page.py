@@ -133,7 +133,7 @@ def test_one_key_answers_a_question(editor, page):
     wait_for_video(page, "!video.paused")
     press(page, str(other + 1))
     assert editor.marks() == [(first["recording"], first["time"], state["steps"][other]["name"])]
-    expect(page.locator("#status")).to_contain_text("Learning changed")
+    expect(page.locator("#status")).to_contain_text(re.compile(r"changed \d timeline"))
     guess = page.locator("#question .name").text_content()
     before = editor.marks()
     press(page, "Enter")
@@ -227,7 +227,7 @@ def test_a_tab_that_has_missed_a_change_shows_the_conflict(editor, page, visit):
     expect(behind.get_by_role("alert")).to_contain_text("another tab")
     assert said(editor) == first
     behind.get_by_role("button", name="Save mine").click()
-    expect(page.locator(".block.word .name").first).to_have_text(editor.state()["steps"][2]["name"])
+    expect(page.locator("#caption .name")).to_have_text(editor.state()["steps"][2]["name"])
 
 
 def test_what_is_typed_is_saved_when_the_tab_closes(editor, page):

@@ -26,7 +26,7 @@
  * @property {[string, string][]} edges
  * @property {Recording[]} recordings
  * @property {Question[]} questions
- * @property {number | null} expected the share of all time that is expected to be right
+ * @property {number | null} expected the share of the time in steps that is expected to be right
  * @property {boolean} learning
  * @property {number} learned how often the model has learned again
  * @property {string | null} undo
