@@ -146,6 +146,13 @@ StwStatus stw_align(StwContext *context, const char *procedure, const char *a, c
 /* The moment of each of the procedure's recordings that matches the observation. */
 StwStatus stw_find(StwContext *context, const char *procedure, const char *observation,
                    const StwOptions *options, StwResult **result);
+/* Ranks the inputs, or without any the procedure's own recordings, from worst to best. */
+StwStatus stw_curate(StwContext *context, const char *procedure, const char *const *inputs,
+                     const StwOptions *options, StwResult **result);
+/* Copies a LeRobot data set into a new folder, with subtasks, stages and progress. For Parquet it
+ * runs the Python package, with the interpreter that the variable STEPWISE_PYTHON names. */
+StwStatus stw_annotate(StwContext *context, const char *procedure, const char *data_set,
+                       const char *folder, const StwOptions *options, StwResult **result);
 
 /* A procedure in memory: opened once, and applied without any file or JSON. It is what the folder
  * held at that time. Threads may share one, each with its own context. */

@@ -6,9 +6,11 @@
 
 from .commands import (
     align,
+    annotate,
     ask,
     check,
     convert,
+    curate,
     demo,
     describe,
     edit,
@@ -53,9 +55,11 @@ __all__ = [
     "StepwiseWarning",
     "UsageError",
     "align",
+    "annotate",
     "ask",
     "check",
     "convert",
+    "curate",
     "demo",
     "describe",
     "edit",

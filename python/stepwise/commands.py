@@ -102,6 +102,18 @@ def find(procedure: Text, observation: Observation, **options: Option) -> Result
         return _run(stage, "find", options, procedure, stage.observation(observation))
 
 
+def curate(procedure: Text, inputs: Inputs = (), **options: Option) -> Result:
+    """Ranks the inputs, or the procedure's own recordings, from worst to best."""
+    with _staging() as stage:
+        return _run(stage, "curate", options, procedure, stage.inputs(inputs))
+
+
+def annotate(procedure: Text, data_set: Text, folder: Text, **options: Option) -> Result:
+    """Copies a LeRobot data set, with subtasks, stages and progress."""
+    with _staging() as stage:
+        return _run(stage, "annotate", options, procedure, data_set, folder)
+
+
 def rename(procedure: Text, old: str, new: str, **options: Option) -> Result:
     """Renames a step everywhere; onto another step's name, it merges the two."""
     with _staging() as stage:

@@ -13,7 +13,7 @@ static const Command *const COMMANDS[] = {
     &align_command,     &find_command,      &train_planner_command, &plan_command,
     &walk_command,      &features_command,  &convert_command,       &eval_steps_command,
     &eval_plan_command, &eval_walk_command, &demo_command,          &edit_command,
-    &guide_command,     &describe_command,
+    &guide_command,     &describe_command,  &curate_command,        &annotate_command,
 };
 
 static const Setting common_settings[] = {

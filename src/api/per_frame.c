@@ -2,7 +2,16 @@
 
 #include "formats/csv.h"
 #include "media/video.h"
+#include "procedure/step_model.h"
 #include "review/progress.h"
+
+static const double ROUNDING = 5e-4; /* segments are timed to the millisecond */
+
+typedef struct {
+    const char *step;     /* NULL for background */
+    double progress;      /* through the task */
+    double step_progress; /* through the segment; NAN for background */
+} Progress;
 
 typedef struct {
     GString *csv; /* either may be NULL */
@@ -40,31 +49,58 @@ static void add_frame(Frames frames, const char *name, int frame, double time, P
                            at.step_progress);
 }
 
-static bool add_frames(Frames frames, Reference reference, const GPtrArray *recordings,
+/* A segment's first frame is at 0 and its last at 1, however few there are. */
+static void add_recording(Frames frames, const Recording *recording, SegmentRun run,
+                          const GArray *frame_times, const double *progress) {
+    const double *times = (const double *)(void *)frame_times->data;
+    int count = (int)frame_times->len, at = 0;
+    for (int i = 0; i <= run.count; i++) {
+        for (; at < count && (i == run.count || times[at] + ROUNDING < run.rows[i].start); at++)
+            add_frame(frames, recording->name, at, times[at],
+                      (Progress){NULL, progress_at(progress, recording, times[at]), NAN});
+        int first = at;
+        while (at < count && times[at] + ROUNDING < run.rows[i].end)
+            at++;
+        for (int frame = first; frame < at; frame++) {
+            double span = times[at - 1] - times[first];
+            add_frame(frames, recording->name, frame, times[frame],
+                      (Progress){run.rows[i].step, progress_at(progress, recording, times[frame]),
+                                 span > 0 ? (times[frame] - times[first]) / span : 1});
+        }
+    }
+}
+
+static bool add_frames(Frames frames, const Procedure *procedure, const GPtrArray *recordings,
                        const Segments *segments, Job *job, GError **error) {
-    g_autofree double *usual = reference_step_times_new(reference);
+    g_auto(StepModel) model = {0};
+    g_auto(Pace) pace = {0};
+    Reference reference = {procedure->graph, procedure->recordings, procedure->segments};
+    if (!procedure_step_model(procedure, &model, job, error) ||
+        !pace_measure(&pace, reference, &model, error))
+        return false;
     for (int r = 0; r < (int)recordings->len; r++) {
         const Recording *recording = recordings_at(recordings, r);
+        SegmentRun run = segments_of(segments, recording->name);
+        g_auto(Course) course = {0};
         g_autoptr(GArray) times = frame_times_new(recording, job, error);
-        g_autofree Progress *progress = times ? alloc_new(Progress, times->len, error) : NULL;
+        g_autofree double *progress = times && course_follow(&course, &pace, recording, run, error)
+                                          ? progress_new(&course, &pace, error)
+                                          : NULL;
         if (!progress || !job_progress(job, "Timing frames", r + 1, recordings->len, error))
             return false;
-        progress_at_times(progress, (double *)times->data, (int)times->len,
-                          segments_of(segments, recording->name), reference.graph, usual);
-        for (int i = 0; i < (int)times->len; i++)
-            add_frame(frames, recording->name, i, g_array_index(times, double, i), progress[i]);
+        add_recording(frames, recording, run, times, progress);
     }
     return true;
 }
 
-bool per_frame_write(Output output, Call *call, Reference reference, const GPtrArray *recordings,
-                     const Segments *segments, GError **error) {
+bool per_frame_write(Output output, Call *call, const Procedure *procedure,
+                     const GPtrArray *recordings, const Segments *segments, GError **error) {
     bool as_json = output_is(output, "json");
     g_autoptr(json_t) list = as_json || !output.path ? json_array() : NULL;
     g_autoptr(GString) csv =
         as_json ? NULL : g_string_new("recording,frame,time,step,progress,step_progress\n");
     json_int_t count = 0;
-    if (!add_frames((Frames){csv, list, &count}, reference, recordings, segments, call->job, error))
+    if (!add_frames((Frames){csv, list, &count}, procedure, recordings, segments, call->job, error))
         return false;
     json_object_set_new(call->json, "frame_count", json_integer(count));
     if (list)

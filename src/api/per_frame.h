@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/outputs.h"
-#include "review/reference.h"
+#include "procedure/procedure.h"
 
 /* Writes CSV or JSON. Without a file, the result's JSON gets them too, as "frames". */
-bool per_frame_write(Output output, Call *call, Reference reference, const GPtrArray *recordings,
-                     const Segments *segments, GError **error);
+bool per_frame_write(Output output, Call *call, const Procedure *procedure,
+                     const GPtrArray *recordings, const Segments *segments, GError **error);

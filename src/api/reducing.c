@@ -197,10 +197,13 @@ bool reducing_fit(const Streams *streams, GPtrArray *recordings, Tensors *model,
                   const Settings *settings, Job *job, GError **error) {
     g_auto(Loading) loading = {streams, recordings, model, true};
     int count = streams_count(streams);
-    for (int s = 0; s < count; s++)
+    double rates[LIMIT_STREAMS];
+    for (int s = 0; s < count; s++) {
+        rates[s] = json_get_number(feature_store_recipe(streams_store(streams, s)), "rate");
         if (!fit_stream(&loading, s, model, settings, job, error))
             return false;
+    }
     return read_all(&loading, job, error) &&
-           (count == 1 || join_fit(model, recordings, loading.widths, count, error)) &&
+           (count == 1 || join_fit(model, recordings, loading.widths, rates, count, error)) &&
            join_all(&loading, job, error);
 }

@@ -58,7 +58,7 @@ static bool run(Call *call, GError **error) {
         (clips && !clips_write(clips, recordings, segments, described, call->job, error)))
         return false;
     return settings_flag(call->settings, "per-frame")
-               ? per_frame_write(output, call, reference, recordings, segments, error)
+               ? per_frame_write(output, call, reader.procedure, recordings, segments, error)
                : write_segments(output, call, recordings, segments, error);
 }
 

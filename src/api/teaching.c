@@ -1,8 +1,6 @@
 #include "api/teaching.h"
 
 #include "api/saving.h"
-#include "learn/join.h"
-#include "learn/stream_worth.h"
 #include "review/time_study.h"
 
 const Setting teaching_settings[] = {
@@ -39,18 +37,8 @@ static json_t *result_new(const Procedure *procedure, GError **error) {
     return result;
 }
 
-static bool assess_streams(Procedure *procedure, GError **error) {
-    if (join_count(procedure->model) < 2 || procedure->recordings->len < 2)
-        return true;
-    json_t *worth =
-        stream_worth_new(procedure->model, json_object_get(procedure->recipe, "streams"),
-                         procedure->recordings, procedure->segments, procedure->graph, error);
-    json_object_set_new(procedure->quality, "streams", worth);
-    return worth != NULL;
-}
-
 bool teaching_finish(Call *call, Procedure *procedure, bool had_planner, GError **error) {
-    if (!assess_streams(procedure, error) || !save_with_report(procedure, call->job, error))
+    if (!save_with_report(procedure, call->job, error))
         return false;
     const json_t *warnings = json_object_get(procedure->quality, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)

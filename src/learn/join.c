@@ -14,13 +14,15 @@ enum {
     COSINES = 8,      /* of the time, which tell apart about as many stretches of the task */
     SAMPLE_ROWS = 768 /* kept, to fill a missing stream from the others */
 };
-enum { WIDTH, SHARE, SCALE, STREAM_VALUES };
+enum { WIDTH, SHARE, SCALE, RATE, STREAM_VALUES };
 
 /* Of a regression, as a share of the rows' summed squares per column. Filling has whole
  * streams to go by, and should lose little of their swing. */
 static const float PENALTY = 1, FILL_PENALTY = 0.1F;
 /* Added to what each stream tells, so that they count alike when none tells anything. */
 static const double BY_CHANCE = 0.01;
+/* A stream with less than this part of an even share has no say in where boundaries lie. */
+static const double SOME_SAY = 0.33;
 
 bool slice_columns(Matrix slices, Matrix features, Columns columns) {
     g_autofree float *mean = g_new0(float, columns.count);
@@ -155,13 +157,15 @@ static bool take_sample(Matrix *sample, const GPtrArray *recordings, Matrix stre
     return true;
 }
 
-bool join_fit(Tensors *model, const GPtrArray *recordings, const int *widths, int count,
-              GError **error) {
+bool join_fit(Tensors *model, const GPtrArray *recordings, const int *widths, const double *rates,
+              int count, GError **error) {
     g_auto(Matrix) streams = {0}, sample = {0};
     if (!matrix_alloc(&streams, count, STREAM_VALUES, error) ||
         !weigh(streams, recordings, widths, error) ||
         !take_sample(&sample, recordings, streams, error))
         return false;
+    for (int s = 0; s < count; s++)
+        matrix_row(streams, s)[RATE] = (float)rates[s];
     tensors_take(model, "reduce.join.streams", &streams);
     tensors_take(model, "reduce.join.sample", &sample);
     return true;
@@ -241,4 +245,24 @@ double join_share(const Tensors *model, int stream) {
     return join_count(model) > 1
                ? matrix_row(tensors_find(model, "reduce.join.streams"), stream)[SHARE]
                : 1;
+}
+
+bool *join_fast_columns_new(const Tensors *model, int width) {
+    Matrix streams = tensors_find(model, "reduce.join.streams");
+    int count = join_count(model);
+    float rates[LIMIT_STREAMS] = {0}, fastest = 0, slowest = INFINITY;
+    for (int s = 0; count > 1 && s < count; s++) {
+        if (join_share(model, s) < SOME_SAY / count)
+            continue;
+        rates[s] = matrix_row(streams, s)[RATE];
+        fastest = fmaxf(fastest, rates[s]);
+        slowest = fminf(slowest, rates[s]);
+    }
+    bool *fast = fastest > slowest ? g_new0(bool, width) : NULL;
+    for (int s = 0; fast && s < count; s++) {
+        Columns columns = join_columns(model, s, width);
+        for (int c = 0; c < columns.count; c++)
+            fast[columns.first + c] = rates[s] == fastest;
+    }
+    return fast;
 }

@@ -11,8 +11,8 @@ typedef struct {
 
 /* The recordings' features have the streams' reduced columns side by side, with NAN where a stream
  * is missing. This adds tensors named "reduce.join.*" to the model. */
-bool join_fit(Tensors *model, const GPtrArray *recordings, const int *widths, int count,
-              GError **error);
+bool join_fit(Tensors *model, const GPtrArray *recordings, const int *widths, const double *rates,
+              int count, GError **error);
 /* Weights such features in place, and fills what is missing from what is there. */
 bool join_apply(const Tensors *model, Matrix features, GError **error);
 
@@ -22,6 +22,10 @@ int join_count(const Tensors *model);
 Columns join_columns(const Tensors *model, int stream, int width);
 /* Its share of the joined features' variance. */
 double join_share(const Tensors *model, int stream);
+
+/* A flag for each column: those of the fastest streams that have a say. NULL where none is slower.
+ */
+bool *join_fast_columns_new(const Tensors *model, int width);
 
 /* Rows of equal stretches of time, for a few recordings one after another. */
 enum { JOIN_SLICES = 64, JOIN_RECORDINGS = 48 };

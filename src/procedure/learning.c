@@ -1,6 +1,9 @@
 #include "procedure/learning.h"
 
 #include "base/labelling.h"
+#include "learn/join.h"
+#include "learn/refine.h"
+#include "learn/stream_worth.h"
 #include "learn/task_graph.h"
 #include "procedure/constraining.h"
 #include "procedure/names.h"
@@ -92,6 +95,16 @@ static bool lesson_open(Lesson *lesson, const Procedure *procedure, bool keeping
                 settings_text(lesson->settings, "segmenter"));
 }
 
+static bool assess_streams(Procedure *procedure, GError **error) {
+    if (join_count(procedure->model) < 2 || procedure->recordings->len < 2)
+        return true;
+    json_t *worth =
+        stream_worth_new(procedure->model, json_object_get(procedure->recipe, "streams"),
+                         procedure->recordings, procedure->segments, procedure->graph, error);
+    json_object_set_new(procedure->quality, "streams", worth);
+    return worth != NULL;
+}
+
 static bool lesson_learn(Lesson *lesson, Procedure *procedure, int states, Job *job,
                          GError **error) {
     g_autofree char *text = states ? g_strdup_printf("%d", states) : NULL;
@@ -99,12 +112,17 @@ static bool lesson_learn(Lesson *lesson, Procedure *procedure, int states, Job *
     Knowledge knowledge = {lesson->named, lesson->constraints.each, lesson->outline,
                            lesson->earlier, lesson->earlier ? procedure->quality : NULL};
     g_auto(Learned) learned = {0};
-    return learn_steps(procedure->recordings, knowledge, lesson->settings, job, procedure->model,
-                       &learned, error) &&
-           procedure_adopt(procedure, &learned,
+    if (!learn_steps(procedure->recordings, knowledge, lesson->settings, job, procedure->model,
+                     &learned, error))
+        return false;
+    for (int i = 0; i < learned.count; i++)
+        refine_boundaries(&learned.labellings[i], procedure->model,
+                          recordings_at(procedure->recordings, i)->features,
+                          constraints_at(lesson->constraints.each, i));
+    return procedure_adopt(procedure, &learned,
                            (States){lesson->states, lesson->named, lesson->earlier != NULL}, job,
                            error) &&
-           procedure_stamp_step_model(procedure, error);
+           procedure_stamp_step_model(procedure, error) && assess_streams(procedure, error);
 }
 
 static bool names_all_steps(const Procedure *procedure, const ConstraintList *constraints) {

@@ -2,6 +2,7 @@
 
 #include "base/labelling.h"
 #include "learn/learn.h"
+#include "learn/refine.h"
 #include "model/decode.h"
 #include "procedure/step_model.h"
 
@@ -37,8 +38,11 @@ static bool segment_one(int index, void *data, GError **error) {
     if (work->model ? decode_recording(&work->labellings[index], work->model, recording,
                                        constraints_at(work->constraints, index), usual_inference(),
                                        work->job, error)
-                    : segment_by_method(work, index, error))
+                    : segment_by_method(work, index, error)) {
+        refine_boundaries(&work->labellings[index], work->procedure->model, recording->features,
+                          constraints_at(work->constraints, index));
         return true;
+    }
     g_prefix_error(error, "%s: ", recording->path);
     return false;
 }

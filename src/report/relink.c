@@ -24,12 +24,13 @@ static int likeness(const char *first, const char *second) {
 static bool long_enough(const Recording *recording, const char *path, json_t *ends) {
     if (recording->kind == RECORDING_TABLE)
         return true;
+    double end = recording->parts ? recordings_at(recording->parts, 0)->end : recording->end;
     if (!json_object_get(ends, path)) {
         VideoExtent extent = {0};
         bool read = video_extent(path, video_options_of(recording, NULL), &extent, NULL);
         json_object_set_new_nocheck(ends, path, read ? json_real(extent.end) : json_null());
     }
-    return json_get_number(ends, path) + recording->offset >= recording->end - LENGTH_SLACK;
+    return json_get_number(ends, path) >= end - LENGTH_SLACK;
 }
 
 /* The path of the one candidate that is most alike; otherwise NULL, and why. */
@@ -62,11 +63,37 @@ static char *best_path_new(const Recording *recording, const GPtrArray *candidat
     return NULL;
 }
 
-int recordings_relink(GPtrArray *recordings, const GPtrArray *candidates, Job *job) {
+/* The array borrows them. */
+static GPtrArray *files_new(const GPtrArray *recordings) {
+    GPtrArray *files = g_ptr_array_new();
+    for (int i = 0; i < (int)recordings->len; i++) {
+        Recording *recording = recordings_at(recordings, i);
+        if (recording->parts)
+            g_ptr_array_extend(files, recording->parts, NULL, NULL);
+        else
+            g_ptr_array_add(files, recording);
+    }
+    return files;
+}
+
+static void relink_parts(const GPtrArray *parts, const GPtrArray *candidates, json_t *ends) {
+    for (int p = 0; parts && p < (int)parts->len; p++) {
+        Recording *part = recordings_at(parts, p);
+        char *path = best_path_new(part, candidates, ends, &(const char *){NULL});
+        if (path) {
+            g_free(part->path);
+            part->path = path;
+        }
+    }
+}
+
+int recordings_relink(GPtrArray *recordings, const GPtrArray *found, Job *job) {
+    g_autoptr(GPtrArray) candidates = files_new(found);
     g_autoptr(json_t) ends = json_object();
     int linked = 0;
     for (int i = 0; i < (int)recordings->len; i++) {
         Recording *recording = recordings_at(recordings, i);
+        relink_parts(recording->parts, candidates, ends);
         const char *why_not = NULL;
         char *path = best_path_new(recording, candidates, ends, &why_not);
         if (path) {

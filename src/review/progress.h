@@ -1,15 +1,11 @@
-/* How far a performance has come at each of its frames. */
+/* How far a performance has come. */
 #pragma once
 
-#include "review/reference.h"
+#include "review/course.h"
 
-typedef struct {
-    const char *step;     /* NULL for background */
-    double progress;      /* through the task, from 0 to 1 */
-    double step_progress; /* through the segment; NAN for background */
-} Progress;
+/* For each row, from 0 to 1. Each step is worth its usual effort, so background and idling stand
+ * still and a skipped step leaves it short. It falls where steps are undone or begun again. */
+double *progress_new(const Course *course, const Pace *pace, GError **error);
 
-/* Fills one for each of count rising times. Each step moves the task on by its usual time (see
- * reference_step_times_new), so background stands still and a skipped step leaves it short. */
-void progress_at_times(Progress *progress, const double *times, int count, SegmentRun run,
-                       const TaskGraph *graph, const double *usual);
+/* That at a time, between the rows' starts. */
+double progress_at(const double *progress, const Recording *recording, double time);

@@ -4,8 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-from robots import FPS, STEPS, TOP, WRIST, episode, phases, write_data_set
 from support import CLI, read_rows, stepwise, write_rows
+
+from robots import FPS, STEPS, TOP, WRIST, episode, phases, write_data_set
 
 pytestmark = pytest.mark.skipif(not CLI, reason="STEPWISE_CLI names the tool")
 NUMBERS = [0, 1, 3, 4, 7, 12]
@@ -88,6 +89,16 @@ def test_a_damaged_table_costs_only_its_own_streams(sets, tmp_path):
     said = stepwise(sets, "segment", "all-v2.1", root, "-o", tmp_path / "out.csv").stderr
     assert "episode_000003.parquet cannot be read" in said
     assert_true_cuts(read_rows(tmp_path / "out.csv"), "episode_000003", 3)
+
+
+def test_every_camera_is_linked_again_where_it_has_moved(sets, tmp_path):
+    procedure = shutil.copytree(sets / "all-v3.0", tmp_path / "procedure")
+    moved = shutil.copytree(sets / "v3.0", tmp_path / "moved")
+    stepwise(sets, "report", procedure, "--recordings", moved)
+    parts = json.loads((procedure / "procedure.json").read_text())["recordings"][1]["parts"]
+    assert [part["file"] for part in parts[:2]] == [
+        f"{moved}/videos/{camera}/chunk-000/file-000.mp4" for camera in (TOP, WRIST)
+    ]
 
 
 def test_written_features_are_the_state_and_learn_the_same_steps(sets):
