@@ -25,10 +25,10 @@ static int watch(void *user, const char *stage, double done, double total) {
 }
 
 static GBytes *random_jpeg(Random *random) {
-    uint8_t rgb[GLIMPSE_PIXELS];
-    for (int i = 0; i < GLIMPSE_PIXELS; i++)
+    uint8_t rgb[OBSERVATION_PIXELS];
+    for (int i = 0; i < OBSERVATION_PIXELS; i++)
         rgb[i] = (uint8_t)random_bits(random);
-    return picture_to_jpeg((Picture){GLIMPSE_SIDE, GLIMPSE_SIDE, rgb}, NULL);
+    return picture_to_jpeg((Picture){OBSERVATION_SIDE, OBSERVATION_SIDE, rgb}, NULL);
 }
 
 static void make_up(Demonstrations *shown) {

@@ -59,7 +59,7 @@ static bool run(Call *call, GError **error) {
     Output output;
     g_auto(Reader) reader = {0};
     Reference reference;
-    Observation seen;
+    ObservedMoment seen;
     if (!output_choose(&output, call, FORMATS, "html", error) ||
         !reader_open(&reader, call, error) || !reader_reference(&reader, &reference, error) ||
         !reader_step_model(&reader, call, error) ||

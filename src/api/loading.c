@@ -167,7 +167,7 @@ const Recording *reader_recording(Reader *reader, Call *call, const char *text, 
     return recording;
 }
 
-bool reader_observe(Reader *reader, Call *call, const char *text, Observation *observation,
+bool reader_observe(Reader *reader, Call *call, const char *text, ObservedMoment *observation,
                     GError **error) {
     const char *at = names_something(reader, text) ? NULL : strrchr(text, '@');
     double time = NAN;
@@ -184,6 +184,6 @@ bool reader_observe(Reader *reader, Call *call, const char *text, Observation *o
         return fail(error, ERROR_USAGE,
                     "%s: the recording runs from %g s to %g s; name a moment in it", text,
                     recording->start, recording->end);
-    *observation = (Observation){recording, time};
+    *observation = (ObservedMoment){recording, time};
     return true;
 }

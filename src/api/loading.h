@@ -59,8 +59,8 @@ const Recording *reader_recording(Reader *reader, Call *call, const char *text, 
 typedef struct {
     const Recording *recording; /* the reader's; a picture is a recording of one row */
     double time;                /* the moment meant; NAN when the recording is taken whole */
-} Observation;
+} ObservedMoment;
 
 /* A picture, a recording, or RECORDING@SECONDS. A path that exists wins over the last reading. */
-bool reader_observe(Reader *reader, Call *call, const char *text, Observation *observation,
+bool reader_observe(Reader *reader, Call *call, const char *text, ObservedMoment *observation,
                     GError **error);

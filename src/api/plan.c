@@ -82,8 +82,8 @@ static json_t *answer_new(Planning *planning, Call *call, Question *question, GE
                   error) ||
         !read_end(planning, call, question->goal, &question->to, &query.to_step, warnings, error))
         return NULL;
-    query.start = question->from.glimpse;
-    query.goal = question->to.glimpse;
+    query.start = question->from.observation;
+    query.goal = question->to.observation;
     g_autoptr(GArray) found = trained_plan(planning->trained, query, error);
     bool backwards = false;
     if (!found || !trained_check_direction(planning->trained, query, &backwards, error))

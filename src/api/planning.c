@@ -42,15 +42,15 @@ void planning_warn(Call *call, json_t *warnings, const char *format, ...) {
 
 bool planning_observe(Planning *planning, Call *call, const char *text, Sight *sight,
                       json_t *warnings, GError **error) {
-    Observation seen;
+    ObservedMoment seen;
     if (!reader_observe(&planning->reader, call, text, &seen, error))
         return false;
     const Recording *recording = seen.recording;
     double span = planning->trained->corpus.shown.span, seconds = recording->end - recording->start;
-    *sight = (Sight){glimpse_around(recording, seen.time, span), {recording, seen.time}};
+    *sight = (Sight){observation_around(recording, seen.time, span), {recording, seen.time}};
     bool strange = false;
-    if (!trained_check_glimpse(planning->trained, sight->glimpse, error) ||
-        !familiar_judge(planning->trained->tensors, sight->glimpse, &strange, error))
+    if (!trained_check_observation(planning->trained, sight->observation, error) ||
+        !familiar_judge(planning->trained->tensors, sight->observation, &strange, error))
         return false;
     if (strange)
         planning_warn(call, warnings,

@@ -20,7 +20,7 @@ void planning_warn(Call *call, json_t *warnings, const char *format, ...) G_GNUC
 
 /* An observation as a planner sees it and as a page shows it. */
 typedef struct {
-    Glimpse glimpse;
+    Observation observation;
     Moment moment;
 } Sight;
 

@@ -34,17 +34,17 @@ static bool put_in_order(Planning *planning, Call *call, const Sight ends[2], St
                          json_t *warnings, GError **error) {
     int between = (int)g_strv_length((char **)call->inputs), order[LIMIT_WALK + 2];
     Sight sights[LIMIT_WALK + 2] = {ends[0]};
-    Glimpse glimpses[LIMIT_WALK + 2];
+    Observation observations[LIMIT_WALK + 2];
     for (int i = 0; i < between; i++)
         if (!planning_observe(planning, call, call->inputs[i], &sights[i + 1], warnings, error))
             return false;
     sights[between + 1] = ends[1];
     for (int i = 0; i < between + 2; i++)
-        glimpses[i] = sights[i].glimpse;
+        observations[i] = sights[i].observation;
     if (between > EXACT_ORDER_SIZE)
         job_note(call->job, "With more than %d observations, the search may miss the best order.",
                  EXACT_ORDER_SIZE);
-    if (!trained_walk(planning->trained, glimpses, between + 2, order, error))
+    if (!trained_walk(planning->trained, observations, between + 2, order, error))
         return false;
     for (int place = 1; place <= between; place++) {
         strip->moments[strip->count++] = sights[order[place]].moment;
@@ -76,9 +76,12 @@ static bool retrieve(const Planning *planning, const Call *call, const Sight end
     const Trained *trained = planning->trained;
     const Corpus *corpus = &trained->corpus;
     const GPtrArray *own = planning->reader.procedure->recordings;
-    PlanQuery query = {
-        ends[0].glimpse, ends[1].glimpse, NO_STEP, NO_STEP, settings_int(call->settings, "horizon"),
-        .top = 1};
+    PlanQuery query = {ends[0].observation,
+                       ends[1].observation,
+                       NO_STEP,
+                       NO_STEP,
+                       settings_int(call->settings, "horizon"),
+                       .top = 1};
     Plan plan;
     if (!best_plan(trained, &query, &plan, error))
         return false;

@@ -2,22 +2,14 @@
  * rows as they are, so what differs between scenes counts as scatter. */
 #pragma once
 
-#include "model/model.h"
+#include "model/emissions.h"
 
-enum { PHASES = 9 }; /* even parts of a segment, from its start to its end */
-
-/* A recording, with the label of each row and its u (see Emissions). */
+/* What a row shows. */
 typedef struct {
-    Matrix features;
-    int *labels;
-    float *places;
-} Located;
-
-/* u runs evenly through a segment's cells, and so partly by change. */
-bool locate_rows(Located *located, const StepModel *model, Matrix features,
-                 const Labelling *labelling, GError **error);
-void located_clear(Located *located);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Located, located_clear)
+    int label;
+    float place;  /* its u; see Emissions */
+    float weight; /* 0 leaves it out */
+} Shown;
 
 typedef struct {
     Matrix centre; /* one row */
@@ -25,17 +17,17 @@ typedef struct {
     Emissions emissions;
 } PictureEmissions;
 
-bool picture_emissions_fit(PictureEmissions *pictures, const Located *examples, int count,
-                           int steps, GError **error);
+/* shown has one for each row. length is their weight in a segment. */
+bool picture_emissions_fit(PictureEmissions *pictures, Matrix rows, const Shown *shown, int labels,
+                           float length, GError **error);
 void picture_emissions_clear(PictureEmissions *pictures);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PictureEmissions, picture_emissions_clear)
 
-/* posterior (labels x PHASES) gets the probability of each phase of each label, given one row. */
-void picture_posterior(const PictureEmissions *pictures, const float *row, Matrix posterior);
+/* Fills the weights, and then the intercept, of a row's score for one label at one place: how many
+ * deviations it lies along that mean. Scenes change its length more than its direction, so that is
+ * all that counts. False, with zeros, for a label that was never shown. */
+bool picture_scorer(const PictureEmissions *pictures, int label, float place, float *scorer);
 
 /* cosines gets that of each of the rows with one, in the metric of the emissions. */
 bool picture_cosines(const PictureEmissions *pictures, Matrix rows, const float *one,
                      float *cosines, GError **error);
-
-static inline float place_of_phase(int phase) {
-    return (2 * (float)phase + 1) / PHASES - 1;
-}

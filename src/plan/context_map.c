@@ -33,8 +33,8 @@ static bool gather_contexts(const Trained *trained, const Demonstrations *shown,
     g_auto(Matrix) context = {0};
     for (int i = 0; i < (int)sample->len; i++) {
         Window window = g_array_index(sample, Window, i);
-        if (!trained->kind->context(trained->loaded, window_glimpse(shown, window, 0),
-                                    window_glimpse(shown, window, window.horizon), &context,
+        if (!trained->kind->context(trained->loaded, window_observation(shown, window, 0),
+                                    window_observation(shown, window, window.horizon), &context,
                                     error) ||
             (i == 0 && !matrix_alloc(contexts, (int)sample->len, context.cols, error)))
             return false;

@@ -4,7 +4,7 @@
 
 /* The columns of "shown.actions". A float is too short for a time, so each takes two. */
 enum { STEP, RECORDING, TASK, START, END = START + 2, ACTION_COLUMNS = END + 2 };
-static const char ACTIONS[] = "shown.actions", GLIMPSES[] = "shown.glimpses";
+static const char ACTIONS[] = "shown.actions", OBSERVATIONS[] = "shown.glimpses";
 
 /* Labels often run a little past their features; this many rows still belong to the recording. */
 enum { SPARE_ROWS = 10 };
@@ -32,13 +32,13 @@ static void count_remaining(Demonstrations *shown) {
 }
 
 /* The observation at an action's start, or at its end. */
-static Glimpse glimpse_at_end(const Recording *recording, const Action *action, bool closing,
-                              const PlanProtocol *protocol, double span) {
+static Observation observation_at_end(const Recording *recording, const Action *action,
+                                      bool closing, const PlanProtocol *protocol, double span) {
     if (protocol->straddles)
-        return glimpse_around(recording, closing ? action->end : action->start, span);
+        return observation_around(recording, closing ? action->end : action->start, span);
     span = fmin(span, action->end - action->start);
-    return closing ? glimpse_between(recording, action->end - span, action->end)
-                   : glimpse_between(recording, action->start, action->start + span);
+    return closing ? observation_between(recording, action->end - span, action->end)
+                   : observation_between(recording, action->start, action->start + span);
 }
 
 /* Cuts the action down to its recording. False when nothing of it is there. */
@@ -50,8 +50,8 @@ static bool place_action(Action *action, const Recording *recording, CorpusSourc
     if (action->start < recording->end)
         action->end = fmin(action->end, recording->end);
     action->source = recording;
-    action->opening = glimpse_at_end(recording, action, false, source.protocol, source.span);
-    action->closing = glimpse_at_end(recording, action, true, source.protocol, source.span);
+    action->opening = observation_at_end(recording, action, false, source.protocol, source.span);
+    action->closing = observation_at_end(recording, action, true, source.protocol, source.span);
     return true;
 }
 
@@ -130,8 +130,8 @@ bool corpus_take_states(Corpus *corpus, const GPtrArray *tables, const PlanProto
                         "%s ends at %g s, but a step of '%s' starts at %g s; --rate gives the rows "
                         "a second of the tables",
                         table->path, table->end, name, action->start);
-        glimpse_mean(glimpse_at_end(table, action, state % 2, protocol, shown->span),
-                     matrix_row(shown->states, state));
+        observation_mean(observation_at_end(table, action, state % 2, protocol, shown->span),
+                         matrix_row(shown->states, state));
     }
     return true;
 }
@@ -165,7 +165,7 @@ bool corpus_store(const Corpus *corpus, Tensors *tensors, json_t *object, GError
     }
     tensors_take(tensors, ACTIONS, &table);
     if (shown->width)
-        tensors_take(tensors, GLIMPSES, &means);
+        tensors_take(tensors, OBSERVATIONS, &means);
     json_object_update_new(object, json_pack("{sf so so}", "seconds", shown->span, "recordings",
                                              names_to_json(corpus->recordings), "tasks",
                                              names_to_json(corpus->tasks)));
@@ -194,9 +194,9 @@ static bool restore_action(Action *action, const float *row, const Demonstration
 
 bool corpus_restore(Corpus *corpus, const Tensors *tensors, const json_t *object, int steps,
                     GError **error) {
-    Matrix table, means = tensors_find(tensors, GLIMPSES);
+    Matrix table, means = tensors_find(tensors, OBSERVATIONS);
     if (!tensors_need(tensors, ACTIONS, -1, ACTION_COLUMNS, &table, error) ||
-        (means.data && !tensors_need(tensors, GLIMPSES, 2 * table.rows, -1, &means, error)) ||
+        (means.data && !tensors_need(tensors, OBSERVATIONS, 2 * table.rows, -1, &means, error)) ||
         !corpus_begin(corpus, table.rows, error))
         return false;
     Demonstrations *shown = &corpus->shown;

@@ -18,13 +18,13 @@ typedef struct {
     const Segments *segments; /* sorted */
     TaskGraph *steps;         /* it gains those that only the segments name */
     const GPtrArray
-        *recordings; /* with every recording of the segments; or empty, for no glimpses */
+        *recordings; /* with every recording of the segments; or empty, for no observations */
     const PlanProtocol *protocol;
     double span;
 } CorpusSource;
 
-/* Its glimpses borrow the recordings' rows. A segment that lies outside its recording, as when a
- * list trims it, is left out. */
+/* Its observations borrow the recordings' rows. A segment that lies outside its recording, as when
+ * a list trims it, is left out. */
 bool corpus_build(Corpus *corpus, CorpusSource source, GError **error);
 
 /* Takes the states from other features of the same recordings, which are matched by name. */
@@ -33,7 +33,7 @@ bool corpus_take_states(Corpus *corpus, const GPtrArray *tables, const PlanProto
 
 /* Adds the tensors "shown.*", and the members "seconds", "recordings" and "tasks". */
 bool corpus_store(const Corpus *corpus, Tensors *tensors, json_t *object, GError **error);
-/* Each glimpse is then one row of a tensor. */
+/* Each observation is then one row of a tensor. */
 bool corpus_restore(Corpus *corpus, const Tensors *tensors, const json_t *object, int steps,
                     GError **error);
 

@@ -29,9 +29,9 @@ static bool sit(Sitting *sitting, JobWork answer, GError **error) {
     return sitting->answers && job_parallel(exam->job, "Scoring", count, answer, sitting, error);
 }
 
-static Glimpse observation(const Exam *exam, Window window, int t) {
-    Glimpse glimpse = window_glimpse(exam->truth, window, t);
-    return exam->stills ? glimpse_still(glimpse, glimpse.rows.rows / 2) : glimpse;
+static Observation observation(const Exam *exam, Window window, int t) {
+    Observation observation = window_observation(exam->truth, window, t);
+    return exam->stills ? observation_still(observation, observation.rows.rows / 2) : observation;
 }
 
 static bool plan_window(int index, void *data, GError **error) {
@@ -84,10 +84,10 @@ static bool walk_window(int index, void *data, GError **error) {
         places[t] = t;
     Random random = random_seeded(0, index);
     random_shuffle(&random, places + 1, count - 2);
-    Glimpse glimpses[LIMIT_HORIZON + 1];
+    Observation observations[LIMIT_HORIZON + 1];
     for (int i = 0; i < count; i++)
-        glimpses[i] = observation(exam, window, places[i]);
-    if (!trained_walk(exam->trained, glimpses, count, order, error))
+        observations[i] = observation(exam, window, places[i]);
+    if (!trained_walk(exam->trained, observations, count, order, error))
         return false;
     for (int t = 1; t < count - 1; t++)
         answer_to(sitting, index)[t - 1] = places[order[t]] - 1;

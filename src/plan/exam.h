@@ -5,8 +5,8 @@
 
 typedef struct {
     const Trained *trained;
-    /* Its first steps are the planner's. Without glimpses, the planner is told each window's first
-     * and last step. */
+    /* Its first steps are the planner's. Without observations, the planner is told each window's
+     * first and last step. */
     const Demonstrations *truth;
     int horizon; /* there is a window of it */
     bool stills; /* each observation is cut down to its middle row */

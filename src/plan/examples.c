@@ -19,9 +19,9 @@ static Overlay lay_over(const Demonstrations *shown, const Action *action, const
 static float unlikeness(Overlay overlay, const PlanQuery *query) {
     float distance = 0;
     if (query->from_step == NO_STEP)
-        distance += glimpse_distance(query->start, overlay.first->opening);
+        distance += observation_distance(query->start, overlay.first->opening);
     if (query->to_step == NO_STEP)
-        distance += glimpse_distance(query->goal, overlay.last->closing);
+        distance += observation_distance(query->goal, overlay.last->closing);
     return distance;
 }
 

@@ -53,14 +53,15 @@ bool familiar_fit(const Demonstrations *shown, Tensors *tensors, GError **error)
     return tensors_put_copy(tensors, REACH, (Matrix){1, 1, &reach}, error);
 }
 
-bool familiar_judge(const Tensors *tensors, Glimpse glimpse, bool *strange, GError **error) {
+bool familiar_judge(const Tensors *tensors, Observation observation, bool *strange,
+                    GError **error) {
     Matrix rows, reach;
-    if (!tensors_need(tensors, ROWS, -1, glimpse.rows.cols, &rows, error) ||
+    if (!tensors_need(tensors, ROWS, -1, observation.rows.cols, &rows, error) ||
         !tensors_need(tensors, REACH, 1, 1, &reach, error))
         return false;
     int far = 0;
-    for (int i = 0; i < glimpse.rows.rows; i++)
-        far += distance_to(rows, matrix_row(glimpse.rows, i), NULL, 0) > reach.data[0];
-    *strange = 2 * far > glimpse.rows.rows;
+    for (int i = 0; i < observation.rows.rows; i++)
+        far += distance_to(rows, matrix_row(observation.rows, i), NULL, 0) > reach.data[0];
+    *strange = 2 * far > observation.rows.rows;
     return true;
 }

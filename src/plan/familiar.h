@@ -8,4 +8,4 @@
 bool familiar_fit(const Demonstrations *shown, Tensors *tensors, GError **error);
 
 /* It is strange when it lies clearly farther from the recordings than they do from each other. */
-bool familiar_judge(const Tensors *tensors, Glimpse glimpse, bool *strange, GError **error);
+bool familiar_judge(const Tensors *tensors, Observation observation, bool *strange, GError **error);

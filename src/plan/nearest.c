@@ -16,17 +16,18 @@ static int compare_matches(const void *left, const void *right) {
 }
 
 /* An array of Match, the nearest first. */
-static GArray *matches_new(const Demonstrations *shown, Glimpse start, Glimpse goal, int horizon,
-                           GError **error) {
+static GArray *matches_new(const Demonstrations *shown, Observation start, Observation goal,
+                           int horizon, GError **error) {
     g_auto(Matrix) means = {0}, distances = {0};
     if (!matrix_alloc(&means, 2, shown->width, error) ||
         !matrix_alloc(&distances, 2 * shown->count, 1, error))
         return NULL;
-    glimpse_mean(start, matrix_row(means, 0));
-    glimpse_mean(goal, matrix_row(means, 1));
+    observation_mean(start, matrix_row(means, 0));
+    observation_mean(goal, matrix_row(means, 1));
     for (int state = 0; state < distances.rows; state++)
-        distances.data[state] = glimpse_distance((Glimpse){matrix_rows(means, state % 2, 1)},
-                                                 demonstrations_glimpse(shown, state));
+        distances.data[state] =
+            observation_distance((Observation){matrix_rows(means, state % 2, 1)},
+                                 demonstrations_observation(shown, state));
     g_autoptr(GArray) windows =
         windows_new(shown, horizon ? horizon : 1, horizon ? horizon : LIMIT_HORIZON);
     GArray *matches = g_array_sized_new(false, false, sizeof(Match), windows->len);
@@ -57,7 +58,7 @@ static int elected_horizon(const Demonstrations *shown, const GArray *matches) {
     return elected;
 }
 
-bool nearest_window(const Demonstrations *shown, Glimpse start, Glimpse goal, int horizon,
+bool nearest_window(const Demonstrations *shown, Observation start, Observation goal, int horizon,
                     Window *window, GError **error) {
     g_autoptr(GArray) matches = matches_new(shown, start, goal, horizon, error);
     if (!matches)
@@ -89,11 +90,12 @@ static bool plan(const void *planner, const PlanQuery *query, GArray *plans, GEr
 }
 
 /* The shortest path through the observations. */
-static bool score_transitions(const void *planner G_GNUC_UNUSED, const Glimpse *glimpses, int count,
-                              Matrix scores, GError **error G_GNUC_UNUSED) {
+static bool score_transitions(const void *planner G_GNUC_UNUSED, const Observation *observations,
+                              int count, Matrix scores, GError **error G_GNUC_UNUSED) {
     for (int i = 0; i < count; i++)
         for (int j = 0; j < count; j++)
-            matrix_row(scores, i)[j] = -sqrtf(glimpse_distance(glimpses[i], glimpses[j]));
+            matrix_row(scores, i)[j] =
+                -sqrtf(observation_distance(observations[i], observations[j]));
     return true;
 }
 

@@ -21,15 +21,15 @@ typedef struct {
 typedef struct {
     const Tensors *tensors;   /* from a user's disk: read them with tensors_need */
     const Settings *settings; /* as in training */
-    /* As in training, but each glimpse is one row, its mean, and has no picture. */
+    /* As in training, but each observation is one row, its mean, and has no picture. */
     const Demonstrations *shown;
 } PlannerModel;
 
 enum { NO_STEP = -1 };
 
 typedef struct {
-    Glimpse start, goal;
-    /* Only for a planner that takes_steps: an end is then a step, and its glimpse is empty. */
+    Observation start, goal;
+    /* Only for a planner that takes_steps: an end is then a step, and its observation is empty. */
     int from_step, to_step; /* or NO_STEP */
     int horizon;            /* from 1 to LIMIT_HORIZON; 0 only for one that chooses_horizon */
     int top;                /* plans wanted */
@@ -66,17 +66,17 @@ typedef struct {
     bool (*plan)(const void *planner, const PlanQuery *query, GArray *plans, GError **error);
     /* How many of the recordings' windows fit the query, each by how well. May be NULL. */
     bool (*weigh)(const void *planner, const PlanQuery *query, double *weight, GError **error);
-    /* Walk-through. Glimpse 0 is the start and glimpse count - 1 the goal; the rest are in no
-     * order. scores is count x count, and [i][j] gets a finite score for j coming right after i.
+    /* Walk-through. Observation 0 is the start and observation count - 1 the goal; the rest are in
+     * no order. scores is count x count, and [i][j] gets a finite score for j coming right after i.
      * The order with the highest sum wins, and nearness of features breaks ties. May be NULL. */
-    bool (*score_transitions)(const void *planner, const Glimpse *glimpses, int count,
+    bool (*score_transitions)(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error);
     /* Adds to that sum [i][j] for each i that comes anywhere before j. May be NULL. */
-    bool (*score_precedence)(const void *planner, const Glimpse *glimpses, int count, Matrix scores,
-                             GError **error);
+    bool (*score_precedence)(const void *planner, const Observation *observations, int count,
+                             Matrix scores, GError **error);
     /* Allocates *context as one row: what it makes of a start and a goal, for the report's map.
      * May be NULL. */
-    bool (*context)(const void *planner, Glimpse start, Glimpse goal, Matrix *context,
+    bool (*context)(const void *planner, Observation start, Observation goal, Matrix *context,
                     GError **error);
 } Planner;
 

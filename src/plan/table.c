@@ -22,7 +22,7 @@ static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curve
     for (int end = 0; shown->width && end < SIDES; end++) {
         for (int i = 0; i < shown->count; i++) {
             labels[i] = shown->actions[i].step;
-            glimpse_mean(demonstrations_glimpse(shown, 2 * i + end), matrix_row(rows, i));
+            observation_mean(demonstrations_observation(shown, 2 * i + end), matrix_row(rows, i));
         }
         LogisticProblem fit = {rows, labels, NULL, shown->steps, PENALTY};
         if (!logistic_fit(fit, &model, problem->job, error))
@@ -43,7 +43,8 @@ static void *load(const PlannerModel *model, GError **error) {
 
 /* The chance of each step at one end. A named step leaves the others a little, so that the table
  * still answers for two steps that it never saw at that distance. */
-static void recognise(const Table *table, int end, Glimpse glimpse, int step, float *chances) {
+static void recognise(const Table *table, int end, Observation observation, int step,
+                      float *chances) {
     static const float OTHER_STEP = 1e-12F;
     int steps = table->shown->steps;
     if (step != NO_STEP) {
@@ -52,7 +53,7 @@ static void recognise(const Table *table, int end, Glimpse glimpse, int step, fl
         return;
     }
     g_autofree float *mean = g_new(float, table->shown->width);
-    glimpse_mean(glimpse, mean);
+    observation_mean(observation, mean);
     logistic_scores(table->models[end], mean, chances);
     vector_softmax(chances, steps);
 }
@@ -88,7 +89,7 @@ static bool plan(const void *planner, const PlanQuery *query, GArray *plans,
 }
 
 /* Each observation opens a step, apart from the goal, which closes the step before it. */
-static bool score_transitions(const void *planner, const Glimpse *glimpses, int count,
+static bool score_transitions(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error) {
     const Table *table = planner;
     int steps = table->shown->steps, goal = count - 1;
@@ -97,7 +98,7 @@ static bool score_transitions(const void *planner, const Glimpse *glimpses, int 
         !matrix_alloc(&chances, count, steps, error) || !matrix_alloc(&next, count, steps, error))
         return false;
     for (int i = 0; i < count; i++)
-        recognise(table, i == goal ? CLOSING : OPENING, glimpses[i], NO_STEP,
+        recognise(table, i == goal ? CLOSING : OPENING, observations[i], NO_STEP,
                   matrix_row(chances, i));
     matrix_multiply(next, 1, chances, AS_IS, follows, AS_IS, 0);
     for (int i = 0; i < count; i++)

@@ -83,13 +83,13 @@ bool trained_check_horizon(const Trained *trained, int horizon, GError **error) 
                 horizon, most);
 }
 
-bool trained_check_glimpse(const Trained *trained, Glimpse glimpse, GError **error) {
+bool trained_check_observation(const Trained *trained, Observation observation, GError **error) {
     int width = trained->corpus.shown.width;
     if (width == 0)
         return fail(error, ERROR_USAGE,
                     "the planner was trained on labels alone, so it cannot look at observations; "
                     "use --from-step and --to-step, or train it with the recordings");
-    return glimpse.rows.cols == width ||
+    return observation.rows.cols == width ||
            fail(error, ERROR_INPUT,
                 "the planner was trained on other features; run `stepwise train-planner` again");
 }
@@ -114,8 +114,8 @@ static bool check_query(const Trained *trained, const PlanQuery *query, GError *
         return fail(error, ERROR_USAGE,
                     "a plan includes its first and its last step, so give a horizon of at least 2");
     return trained_check_horizon(trained, query->horizon, error) &&
-           (from_named || trained_check_glimpse(trained, query->start, error)) &&
-           (to_named || trained_check_glimpse(trained, query->goal, error));
+           (from_named || trained_check_observation(trained, query->start, error)) &&
+           (to_named || trained_check_observation(trained, query->goal, error));
 }
 
 GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error) {
@@ -159,22 +159,22 @@ bool trained_check_direction(const Trained *trained, PlanQuery query, bool *back
     return true;
 }
 
-bool trained_walk(const Trained *trained, const Glimpse *glimpses, int count, int *order,
+bool trained_walk(const Trained *trained, const Observation *observations, int count, int *order,
                   GError **error) {
     const Planner *kind = trained->kind;
     g_auto(Matrix) next = {0}, before = {0}, distance = {0};
-    if (!trained_check_glimpse(trained, glimpses[0], error) ||
+    if (!trained_check_observation(trained, observations[0], error) ||
         !matrix_alloc(&next, count, count, error) || !matrix_alloc(&before, count, count, error) ||
         !matrix_alloc(&distance, count, count, error) ||
         (kind->score_transitions &&
-         !kind->score_transitions(trained->loaded, glimpses, count, next, error)) ||
+         !kind->score_transitions(trained->loaded, observations, count, next, error)) ||
         (kind->score_precedence &&
-         !kind->score_precedence(trained->loaded, glimpses, count, before, error)))
+         !kind->score_precedence(trained->loaded, observations, count, before, error)))
         return false;
     for (int i = 0; i < count; i++)
         for (int j = 0; j < i; j++)
             matrix_row(distance, i)[j] = matrix_row(distance, j)[i] =
-                sqrtf(glimpse_distance(glimpses[i], glimpses[j]));
+                sqrtf(observation_distance(observations[i], observations[j]));
     if (!all_finite(next) || !all_finite(before) || !all_finite(distance))
         return fail(error, ERROR_INPUT,
                     "the planner cannot score these observations; run `stepwise train-planner` "

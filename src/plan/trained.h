@@ -39,8 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trained, trained_free)
 /* Fails, saying what to do, on a horizon (0 for any) that it cannot plan for. */
 bool trained_check_horizon(const Trained *trained, int horizon, GError **error);
 
-/* The same for a glimpse that is not of the features that it was trained on. */
-bool trained_check_glimpse(const Trained *trained, Glimpse glimpse, GError **error);
+/* The same for an observation that is not of the features that it was trained on. */
+bool trained_check_observation(const Trained *trained, Observation observation, GError **error);
 
 /* An array of from 1 to query.top Plan, the likeliest first. It checks the query, and any planner
  * may be asked with the horizon 0. This and the next may be called from several threads. */
@@ -49,6 +49,6 @@ GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error);
 bool trained_check_direction(const Trained *trained, PlanQuery query, bool *backwards,
                              GError **error);
 
-/* order gets the index of each glimpse, from the start, 0, to the goal, count - 1. */
-bool trained_walk(const Trained *trained, const Glimpse *glimpses, int count, int *order,
+/* order gets the index of each observation, from the start, 0, to the goal, count - 1. */
+bool trained_walk(const Trained *trained, const Observation *observations, int count, int *order,
                   GError **error);

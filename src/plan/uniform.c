@@ -38,13 +38,13 @@ static bool plan(const void *planner, const PlanQuery *query, GArray *plans,
     return true;
 }
 
-static bool score_transitions(const void *planner, const Glimpse *glimpses, int count,
+static bool score_transitions(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error G_GNUC_UNUSED) {
     const Uniform *uniform = planner;
     for (int i = 0; i < count; i++) {
         /* Seeded by what is seen, so that each walk-through draws its own order. */
-        g_autoptr(GBytes) seen = g_bytes_new_static(glimpses[i].rows.data,
-                                                    matrix_size(glimpses[i].rows) * sizeof(float));
+        g_autoptr(GBytes) seen = g_bytes_new_static(
+            observations[i].rows.data, matrix_size(observations[i].rows) * sizeof(float));
         Random random = random_seeded(uniform->seed, g_bytes_hash(seen));
         for (int j = 0; j < count; j++)
             matrix_row(scores, i)[j] = (float)random_uniform(&random);

@@ -17,7 +17,7 @@ bool demonstrations_means(const Demonstrations *shown, Matrix *means, GError **e
     if (!matrix_alloc(means, 2 * shown->count, shown->width, error))
         return false;
     for (int state = 0; state < means->rows; state++)
-        glimpse_mean(demonstrations_glimpse(shown, state), matrix_row(*means, state));
+        observation_mean(demonstrations_observation(shown, state), matrix_row(*means, state));
     return true;
 }
 

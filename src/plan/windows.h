@@ -1,7 +1,7 @@
 /* What planners learn from: actions in the order that they were done, and windows of them. */
 #pragma once
 
-#include "plan/glimpse.h"
+#include "plan/observation.h"
 
 /* The two ends of an action: where a start is seen, and where a goal is. */
 typedef enum { OPENING, CLOSING, SIDES } Side;
@@ -11,18 +11,18 @@ typedef struct {
     int step, recording, task;
     int remaining; /* actions from this one to its recording's last, this one included */
     double start, end;
-    Glimpse opening, closing; /* the observations at its two ends */
-    const Recording *source;  /* in training, where there are recordings; otherwise NULL */
+    Observation opening, closing; /* the observations at its two ends */
+    const Recording *source;      /* in training, where there are recordings; otherwise NULL */
 } Action;
 
 typedef struct {
     int count;
     Action *actions; /* recording by recording, in time order */
     int steps, recordings, tasks;
-    int width;     /* columns of a glimpse; 0 when there are labels alone */
-    bool pictures; /* whether every glimpse has a picture */
-    /* Rows 2 i and 2 i + 1 are the states at the two ends of action i: the means of its glimpses,
-     * or of the user's own state features. They are for training only. */
+    int width;     /* columns of an observation; 0 when there are labels alone */
+    bool pictures; /* whether every observation has a picture */
+    /* Rows 2 i and 2 i + 1 are the states at the two ends of action i: the means of its
+     * observations, or of the user's own state features. They are for training only. */
     Matrix states;
     double span; /* the seconds of an observation */
 } Demonstrations;
@@ -36,7 +36,7 @@ typedef struct {
 /* An array of Window: all that have from shortest to longest actions. */
 GArray *windows_new(const Demonstrations *shown, int shortest, int longest);
 
-/* Allocates a row for each glimpse, numbered as by window_state: its mean. */
+/* Allocates a row for each observation, numbered as by window_state: its mean. */
 bool demonstrations_means(const Demonstrations *shown, Matrix *means, GError **error);
 /* The most actions that one recording has. */
 int demonstrations_longest(const Demonstrations *shown);
@@ -55,17 +55,17 @@ static inline int window_step(const Demonstrations *shown, Window window, int t)
 }
 
 /* t is from 0, the start, to horizon, the goal. Observation t opens action t. */
-static inline Glimpse window_glimpse(const Demonstrations *shown, Window window, int t) {
+static inline Observation window_observation(const Demonstrations *shown, Window window, int t) {
     return t < window.horizon ? shown->actions[window.first + t].opening
                               : shown->actions[window.first + t - 1].closing;
 }
 
-/* The row of `states` that goes with observation t. It also numbers the glimpses, from 0 to
+/* The row of `states` that goes with observation t. It also numbers the observations, from 0 to
  * 2 * count - 1, for those who keep something for each. */
 static inline int window_state(Window window, int t) {
     return 2 * (window.first + t) - (t == window.horizon);
 }
 
-static inline Glimpse demonstrations_glimpse(const Demonstrations *shown, int state) {
+static inline Observation demonstrations_observation(const Demonstrations *shown, int state) {
     return state % 2 ? shown->actions[state / 2].closing : shown->actions[state / 2].opening;
 }

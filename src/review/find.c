@@ -6,8 +6,14 @@
 #include "math/linear.h"
 #include "model/decode.h"
 #include "model/pictures.h"
+#include "model/places.h"
 
-enum { MOST_DEMONSTRATIONS = 96 };
+enum {
+    MOST_DEMONSTRATIONS = 96,
+    ROWS_OF_EACH = 128,
+    PHASES = 9, /* even parts of a segment, from its start to its end */
+};
+static const float SHARPNESS = 1.5F;   /* nats for each unit of a picture's score */
 static const float PLAIN = 0.2F;       /* the share of plain likeness in a score */
 static const float PHASE_REACH = 0.4F; /* in u, within which two phases match */
 
@@ -40,15 +46,28 @@ static bool locate_demonstration(const Finder *finder, int index, Located *locat
 
 static bool fit_pictures(Finder *finder, GError **error) {
     g_autoptr(GArray) sample = reference_sample(finder->reference, MOST_DEMONSTRATIONS);
-    Located examples[MOST_DEMONSTRATIONS] = {0};
-    bool done = true;
-    for (guint i = 0; done && i < sample->len; i++)
-        done = locate_demonstration(finder, g_array_index(sample, int, i), &examples[i], error);
-    done = done && picture_emissions_fit(&finder->pictures, examples, (int)sample->len,
-                                         finder->model->steps, error);
-    for (guint i = 0; i < sample->len; i++)
-        located_clear(&examples[i]);
-    return done;
+    int count = (int)sample->len * ROWS_OF_EACH, labels = finder->model->steps + 1;
+    g_auto(Matrix) rows = {0};
+    g_autofree Shown *shown = g_new0(Shown, count);
+    if (!matrix_alloc(&rows, count, finder->model->view.axes.cols, error))
+        return false;
+    for (int i = 0, at = 0; i < (int)sample->len; i++) {
+        g_auto(Located) located = {0};
+        if (!locate_demonstration(finder, g_array_index(sample, int, i), &located, error))
+            return false;
+        for (int j = 0; j < ROWS_OF_EACH; j++, at++) {
+            int row = (int)((j + 0.5) * located.features.rows / ROWS_OF_EACH);
+            vector_add_scaled(matrix_row(rows, at), 1, matrix_row(located.features, row),
+                              rows.cols);
+            shown[at] = (Shown){located.labels[row], located.places[row], 1};
+        }
+    }
+    return picture_emissions_fit(&finder->pictures, rows, shown, labels,
+                                 (float)ROWS_OF_EACH / (float)labels, error);
+}
+
+static float place_of_phase(int phase) {
+    return (2 * (float)phase + 1) / PHASES - 1;
 }
 
 static float nearness(float place, int phase) {
@@ -85,7 +104,14 @@ static bool describe_query(Finder *finder, const Recording *query, double time, 
         return false;
     matrix_mean_row(isnan(time) ? query->features : matrix_rows(query->features, row, 1),
                     finder->query.data);
-    picture_posterior(&finder->pictures, finder->query.data, finder->posterior);
+    int width = finder->query.cols;
+    g_autofree float *scorer = g_new(float, width + 1);
+    for (int i = 0; i < (int)matrix_size(finder->posterior); i++)
+        finder->posterior.data[i] =
+            picture_scorer(&finder->pictures, i / PHASES, place_of_phase(i % PHASES), scorer)
+                ? SHARPNESS * (vector_dot(scorer, finder->query.data, width) + scorer[width])
+                : -FLT_MAX;
+    vector_softmax(finder->posterior.data, (int)matrix_size(finder->posterior));
     return isnan(time) || query->features.rows == 1 || add_decoding(finder, query, row, error);
 }
 

@@ -39,8 +39,8 @@ static Pupil train(Kitchen *kitchen, const Planner *kind, int updates, const cha
 
 static PlanQuery query_of(const Kitchen *kitchen, int recording, int horizon, int top) {
     Window window = kitchen_recording(recording);
-    return (PlanQuery){.start = window_glimpse(&kitchen->shown, window, 0),
-                       .goal = window_glimpse(&kitchen->shown, window, KITCHEN_HORIZON),
+    return (PlanQuery){.start = window_observation(&kitchen->shown, window, 0),
+                       .goal = window_observation(&kitchen->shown, window, KITCHEN_HORIZON),
                        .from_step = NO_STEP,
                        .to_step = NO_STEP,
                        .horizon = horizon,
@@ -75,14 +75,14 @@ static double walking_rate(const Pupil *pupil) {
     for (int i = 0; i < TRIALS; i++) {
         int moments[] = {0, 1, 2, 3, 4}, order[OBSERVATIONS];
         random_shuffle(&random, moments + 1, OBSERVATIONS - 2);
-        Glimpse glimpses[OBSERVATIONS];
+        Observation observations[OBSERVATIONS];
         for (int k = 0; k < OBSERVATIONS; k++)
-            glimpses[k] = window_glimpse(&unseen->shown, kitchen_recording(i), moments[k]);
+            observations[k] = window_observation(&unseen->shown, kitchen_recording(i), moments[k]);
         float next[OBSERVATIONS * OBSERVATIONS], zeros[OBSERVATIONS * OBSERVATIONS] = {0};
         Matrix scores = {OBSERVATIONS, OBSERVATIONS, next};
         Matrix none = {OBSERVATIONS, OBSERVATIONS, zeros};
-        assert_ok(
-            pupil->kind->score_transitions(pupil->planner, glimpses, OBSERVATIONS, scores, &error));
+        assert_ok(pupil->kind->score_transitions(pupil->planner, observations, OBSERVATIONS, scores,
+                                                 &error));
         assert_ok(order_find((OrderScores){scores, none, none}, order, &error));
         solved += moments[order[1]] == 1 && moments[order[2]] == 2;
     }
@@ -233,11 +233,11 @@ static void check_plans_are_sound(const Pupil *pupil, const Kitchen *kitchen, in
 }
 
 static void check_scores_are_finite(const Pupil *pupil, const Kitchen *kitchen, int count) {
-    Glimpse glimpses[OBSERVATIONS];
+    Observation observations[OBSERVATIONS];
     float scores[OBSERVATIONS * OBSERVATIONS];
     for (int i = 0; i < count; i++)
-        glimpses[i] = demonstrations_glimpse(&kitchen->shown, i);
-    assert_ok(pupil->kind->score_transitions(pupil->planner, glimpses, count,
+        observations[i] = demonstrations_observation(&kitchen->shown, i);
+    assert_ok(pupil->kind->score_transitions(pupil->planner, observations, count,
                                              (Matrix){count, count, scores}, &error));
     for (int i = 0; i < count * count; i++)
         assert_true(isfinite(scores[i]));

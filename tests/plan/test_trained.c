@@ -35,11 +35,11 @@ static Material material_of(const char *rows, const char *protocol_name) {
     return material;
 }
 
-/* Each glimpse as its first row and its number of rows. */
-static const char *glimpses_text(const Demonstrations *shown) {
+/* Each observation as its first row and its number of rows. */
+static const char *observations_text(const Demonstrations *shown) {
     const char *text = "";
     for (int state = 0; state < 2 * shown->count; state++) {
-        Matrix rows = demonstrations_glimpse(shown, state).rows;
+        Matrix rows = demonstrations_observation(shown, state).rows;
         Matrix all = shown->actions[state / 2].source->features;
         text = text_of("%s%d+%d ", text, (int)(rows.data - all.data) / all.cols, rows.rows);
     }
@@ -49,9 +49,9 @@ static const char *glimpses_text(const Demonstrations *shown) {
 TEST(observations_lie_inside_a_segment_or_across_its_boundaries) {
     const char *rows = "a 0 8 x; a 8 10 background; a 10 12 y; a 12.1 12.2 x; a 20 26 z; a 90 99 z";
     g_auto(Material) inside = material_of(rows, "pdpp"), across = material_of(rows, "mgail");
-    assert_string_equal(glimpses_text(&inside.corpus.shown),
+    assert_string_equal(observations_text(&inside.corpus.shown),
                         "0+3 5+3 10+2 10+2 12+1 12+1 20+3 21+3 ");
-    assert_string_equal(glimpses_text(&across.corpus.shown),
+    assert_string_equal(observations_text(&across.corpus.shown),
                         "0+1 7+2 9+2 11+2 11+2 11+2 19+2 23+1 ");
 }
 
@@ -68,10 +68,10 @@ TEST(a_window_never_reaches_into_the_next_recording) {
 static bool is_refused(const json_t *object, const Tensors *tensors, const Material *material) {
     g_autoptr(Trained) trained = trained_open(object, tensors, material->steps, NULL);
     const Demonstrations *shown = &material->corpus.shown;
-    Glimpse glimpses[4];
+    Observation observations[4];
     for (int t = 0; t < 4; t++)
-        glimpses[t] = window_glimpse(shown, (Window){0, 3}, t);
-    PlanQuery query = {glimpses[0], glimpses[3], NO_STEP, NO_STEP, .top = 3};
+        observations[t] = window_observation(shown, (Window){0, 3}, t);
+    PlanQuery query = {observations[0], observations[3], NO_STEP, NO_STEP, .top = 3};
     g_autoptr(GArray) plans = trained ? trained_plan(trained, query, NULL) : NULL;
     for (guint i = 0; plans && i < plans->len; i++) {
         Plan plan = g_array_index(plans, Plan, i);
@@ -81,8 +81,8 @@ static bool is_refused(const json_t *object, const Tensors *tensors, const Mater
     }
     int order[4];
     bool strange = false;
-    if (!plans || !trained_walk(trained, glimpses, 4, order, NULL) ||
-        !familiar_judge(tensors, glimpses[0], &strange, NULL))
+    if (!plans || !trained_walk(trained, observations, 4, order, NULL) ||
+        !familiar_judge(tensors, observations[0], &strange, NULL))
         return true;
     assert_int_equal(order[1] * order[2], 2);
     return false;

@@ -4,7 +4,7 @@
 
 enum { FETCHES = 2, STEPS = FETCHES + 2 * KITCHEN_DISHES + 1, SERVE = STEPS - 1 };
 /* A column for each step, then one for each dish as it is served. */
-enum { WIDTH = STEPS + KITCHEN_DISHES, GLIMPSE_ROWS = 2, SIDE = 16 };
+enum { WIDTH = STEPS + KITCHEN_DISHES, OBSERVATION_ROWS = 2, SIDE = 16 };
 static const float SIGNAL = 3, NOISE = 0.3F;
 
 /* A noisy picture, with one bright cell of 4 x 4. */
@@ -20,17 +20,18 @@ static GBytes *picture_of(int cell, Random *random) {
     return jpeg;
 }
 
-/* Glimpse number `index`, in which one column stands out. */
-static Glimpse glimpse_of(Kitchen *kitchen, int index, int column, Random *random) {
-    Glimpse glimpse = {matrix_rows(kitchen->rows, index * GLIMPSE_ROWS, GLIMPSE_ROWS)};
+/* Observation number `index`, in which one column stands out. */
+static Observation observation_of(Kitchen *kitchen, int index, int column, Random *random) {
+    Observation observation = {
+        matrix_rows(kitchen->rows, index * OBSERVATION_ROWS, OBSERVATION_ROWS)};
     bool hidden = kitchen->shown.pictures && (column < FETCHES || column >= STEPS);
-    for (int i = 0; i < GLIMPSE_ROWS * WIDTH; i++)
-        glimpse.rows.data[i] =
+    for (int i = 0; i < OBSERVATION_ROWS * WIDTH; i++)
+        observation.rows.data[i] =
             NOISE * (float)random_normal(random) + (i % WIDTH == column && !hidden ? SIGNAL : 0);
     if (kitchen->shown.pictures)
-        glimpse.jpeg = picture_of(column, random);
-    glimpse_mean(glimpse, matrix_row(kitchen->shown.states, index));
-    return glimpse;
+        observation.jpeg = picture_of(column, random);
+    observation_mean(observation, matrix_row(kitchen->shown.states, index));
+    return observation;
 }
 
 static void record(Kitchen *kitchen, int recording, Random *random) {
@@ -45,9 +46,9 @@ static void record(Kitchen *kitchen, int recording, Random *random) {
                            .remaining = KITCHEN_HORIZON - t,
                            .start = t,
                            .end = t + 1};
-        action->opening = glimpse_of(kitchen, 2 * index, step, random);
+        action->opening = observation_of(kitchen, 2 * index, step, random);
         action->closing =
-            glimpse_of(kitchen, 2 * index + 1, step == SERVE ? STEPS + dish : step, random);
+            observation_of(kitchen, 2 * index + 1, step == SERVE ? STEPS + dish : step, random);
     }
 }
 
@@ -61,7 +62,7 @@ Kitchen *kitchen_new(int recordings, uint64_t seed, bool pictures) {
                                       .tasks = 1,
                                       .width = WIDTH,
                                       .pictures = pictures};
-    assert_ok(matrix_alloc(&kitchen->rows, 2 * count * GLIMPSE_ROWS, WIDTH, &error));
+    assert_ok(matrix_alloc(&kitchen->rows, 2 * count * OBSERVATION_ROWS, WIDTH, &error));
     assert_ok(matrix_alloc(&kitchen->shown.states, 2 * count, WIDTH, &error));
     Random random = random_seeded(seed, 0);
     for (int i = 0; i < recordings; i++)
@@ -75,7 +76,7 @@ Kitchen *kitchen_new(int recordings, uint64_t seed, bool pictures) {
 
 void kitchen_free(Kitchen *kitchen) {
     for (int i = 0; i < 2 * kitchen->shown.count; i++)
-        g_bytes_unref(demonstrations_glimpse(&kitchen->shown, i).jpeg);
+        g_bytes_unref(demonstrations_observation(&kitchen->shown, i).jpeg);
     g_free(kitchen->shown.actions);
     matrix_clear(&kitchen->shown.states);
     matrix_clear(&kitchen->rows);

@@ -55,8 +55,7 @@ static bool fit_part(int index, void *data, GError **error) {
     Part *part = &fitting->parts[index];
     part->trace = g_array_new(false, false, sizeof(double));
     if (index < fitting->sides)
-        return recogniser_fit(&part->recogniser, families, (Side)index, part->trace, fitting->job,
-                              error) &&
+        return recogniser_fit(&part->recogniser, families, (Side)index, error) &&
                hints_fit(&part->weights, families, (Side)index, error);
     int habit = index - fitting->sides, family = habit / DIRECTIONS;
     return matrix_alloc(&part->weights, 1, habit_size(families->families[family].roles), error) &&
@@ -96,8 +95,6 @@ static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curve
         tensors_take(tensors, side_tensor(side, "roles").text, &part->recogniser.model);
         tensors_take(tensors, side_tensor(side, "sharpness").text, &part->recogniser.sharpness);
         tensors_take(tensors, side_tensor(side, "hints").text, &part->weights);
-        add_curve(curves, side == OPENING ? "loss on the start's step" : "loss on the goal's step",
-                  part, 1);
     }
     for (int i = 0; i < habits; i++)
         tensors_take(tensors, habit_tensor(i / DIRECTIONS, i % DIRECTIONS).text,
@@ -140,7 +137,7 @@ static bool load_side(DefaultModel *model, Side side, const Tensors *tensors, GE
     recogniser->side = side;
     return tensors_need(tensors, side_tensor(side, "roles").text, model->families.role_count,
                         shown->width + 1, &recogniser->model, error) &&
-           tensors_need(tensors, side_tensor(side, "sharpness").text, CLARITIES, VIEWS,
+           tensors_need(tensors, side_tensor(side, "sharpness").text, -1, VIEWS,
                         &recogniser->sharpness, error) &&
            tensors_need(tensors, side_tensor(side, "hints").text, shown->steps, shown->width,
                         &model->hints[side], error);
@@ -169,7 +166,7 @@ static void *load(const PlannerModel *stored, GError **error) {
 
 /* The roots of the probabilities of each family and of each end's step, so that distances between
  * contexts are Hellinger's. The family counts for more than both steps together. */
-static bool give_context(const void *planner, Glimpse start, Glimpse goal, Matrix *context,
+static bool give_context(const void *planner, Observation start, Observation goal, Matrix *context,
                          GError **error) {
     static const float FAMILY_WEIGHT = 2;
     const DefaultModel *model = planner;
@@ -179,7 +176,7 @@ static bool give_context(const void *planner, Glimpse start, Glimpse goal, Matri
     if (!matrix_alloc(context, 1, SIDES * steps + families->count, error))
         return false;
     for (int side = 0; side < SIDES; side++) {
-        recogniser_apply(model->recognisers[side], families, side == OPENING ? start : goal, true,
+        recogniser_apply(model->recognisers[side], families, side == OPENING ? start : goal,
                          ratios);
         for (int r = 0; r < families->role_count; r++) {
             const Role *role = &families->roles[r];

@@ -28,8 +28,8 @@ static void centre_role(const Families *families, const Role *role, Matrix rows,
         vector_add_scaled(matrix_row(rows, i), -1, mean, rows.cols);
 }
 
-/* Ridge regression from how a glimpse differs from its role's usual one to how its neighbours do.
- * A further row for each role asks that the usual glimpse hint at nothing. */
+/* Ridge regression from how an observation differs from its role's usual one to how its neighbours
+ * do. A further row for each role asks that the usual observation hint at nothing. */
 bool hints_fit(Matrix *weights, const Families *families, Side side, GError **error) {
     const Demonstrations *shown = families->shown;
     g_auto(Matrix) rows = {0}, targets = {0}, usual = {0};
@@ -37,7 +37,7 @@ bool hints_fit(Matrix *weights, const Families *families, Side side, GError **er
         !matrix_alloc(&targets, rows.rows, shown->steps, error))
         return false;
     for (int i = 0; i < shown->count; i++) {
-        glimpse_mean(demonstrations_glimpse(shown, 2 * i + (int)side), matrix_row(rows, i));
+        observation_mean(demonstrations_observation(shown, 2 * i + (int)side), matrix_row(rows, i));
         mark_neighbours(shown, i, side, matrix_row(targets, i));
     }
     float penalty = PENALTY * matrix_mean_square_length(matrix_rows(rows, 0, shown->count));
@@ -54,9 +54,9 @@ bool hints_fit(Matrix *weights, const Families *families, Side side, GError **er
     return ridge_fit(rows, targets, penalty, weights, error);
 }
 
-void hints_apply(Matrix weights, Glimpse glimpse, float *factors) {
+void hints_apply(Matrix weights, Observation observation, float *factors) {
     g_autofree float *mean = g_new(float, weights.cols);
-    glimpse_mean(glimpse, mean);
+    observation_mean(observation, mean);
     for (int step = 0; step < weights.rows; step++) {
         float hint = vector_dot(matrix_row(weights, step), mean, weights.cols);
         factors[step] = expf(STRENGTH * fmaxf(-1, fminf(hint, 1)));

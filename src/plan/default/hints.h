@@ -9,5 +9,5 @@ enum { HINT_REACH = 2 }; /* steps after the start, or before the goal */
 /* Allocates the weights, steps x width. */
 bool hints_fit(Matrix *weights, const Families *families, Side side, GError **error);
 
-/* factors gets, for each step, how much likelier the glimpse makes it within that reach. */
-void hints_apply(Matrix weights, Glimpse glimpse, float *factors);
+/* factors gets, for each step, how much likelier the observation makes it within that reach. */
+void hints_apply(Matrix weights, Observation observation, float *factors);

@@ -36,7 +36,7 @@ bool walk_model_fit(const Demonstrations *shown, Tensors *tensors, GError **erro
 bool walk_model_load(WalkModel *walk, const Demonstrations *shown, const Tensors *tensors,
                      GError **error);
 void walk_model_clear(WalkModel *walk);
-bool default_score_transitions(const void *planner, const Glimpse *glimpses, int count,
+bool default_score_transitions(const void *planner, const Observation *observations, int count,
                                Matrix scores, GError **error);
-bool default_score_precedence(const void *planner, const Glimpse *glimpses, int count,
+bool default_score_precedence(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error);

@@ -42,12 +42,12 @@ static void search_clear(Search *search) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-static void weigh_side(Search *search, Side side, Glimpse glimpse, int step) {
+static void weigh_side(Search *search, Side side, Observation observation, int step) {
     const DefaultModel *model = search->model;
     float *ratios = matrix_row(search->ratios, side), *factors = matrix_row(search->factors, side);
     if (step == NO_STEP) {
-        recogniser_apply(model->recognisers[side], &model->families, glimpse, false, ratios);
-        hints_apply(model->hints[side], glimpse, factors);
+        recogniser_apply(model->recognisers[side], &model->families, observation, ratios);
+        hints_apply(model->hints[side], observation, factors);
         return;
     }
     for (int role = 0; role < search->ratios.cols; role++)

@@ -30,8 +30,8 @@ static bool gather_changes(const Demonstrations *shown, int reach, Matrix *chang
         Window window = g_array_index(windows, Window, i);
         int reached = window.horizon;
         window.horizon = shown->actions[window.first].remaining;
-        glimpse_mean(window_glimpse(shown, window, 0), from);
-        glimpse_mean(window_glimpse(shown, window, reached), matrix_row(*changes, i));
+        observation_mean(window_observation(shown, window, 0), from);
+        observation_mean(window_observation(shown, window, reached), matrix_row(*changes, i));
         vector_add_scaled(matrix_row(*changes, i), -1, from, shown->width);
     }
     return true;
@@ -89,9 +89,9 @@ void walk_model_clear(WalkModel *walk) {
     matrix_clear(&walk->precedes);
 }
 
-/* Allocates the probability of each step in each glimpse. The last is a goal, the rest starts.
- * The terms' weights were fitted for wary recognisers. */
-static bool step_chances(const DefaultModel *model, const Glimpse *glimpses, int count,
+/* Allocates the probability of each step in each observation. The last is a goal, the rest starts.
+ */
+static bool step_chances(const DefaultModel *model, const Observation *observations, int count,
                          Matrix *chances, GError **error) {
     const Families *families = &model->families;
     g_autofree float *ratios = g_new(float, families->role_count);
@@ -99,7 +99,7 @@ static bool step_chances(const DefaultModel *model, const Glimpse *glimpses, int
         return false;
     for (int i = 0; i < count; i++) {
         recogniser_apply(model->recognisers[i == count - 1 ? CLOSING : OPENING], families,
-                         glimpses[i], true, ratios);
+                         observations[i], ratios);
         for (int role = 0; role < families->role_count; role++)
             matrix_row(*chances, i)[families->roles[role].step] +=
                 ratios[role] * role_share(families, role);
@@ -107,15 +107,15 @@ static bool step_chances(const DefaultModel *model, const Glimpse *glimpses, int
     return true;
 }
 
-/* Allocates the glimpses' means along the axes. */
-static bool project(Matrix axes, const Glimpse *glimpses, int count, Matrix *projected,
+/* Allocates the observations' means along the axes. */
+static bool project(Matrix axes, const Observation *observations, int count, Matrix *projected,
                     GError **error) {
     g_auto(Matrix) means = {0};
     if (!matrix_alloc(&means, count, axes.cols, error) ||
         !matrix_alloc(projected, count, axes.rows, error))
         return false;
     for (int i = 0; i < count; i++)
-        glimpse_mean(glimpses[i], matrix_row(means, i));
+        observation_mean(observations[i], matrix_row(means, i));
     matrix_multiply(*projected, 1, means, AS_IS, axes, TRANSPOSED, 0);
     return true;
 }
@@ -133,15 +133,15 @@ static bool to_ratios(const Families *families, Matrix chances, Matrix *ratios, 
 }
 
 /* Each observation opens a step, apart from the goal, which closes the step before it. */
-bool default_score_transitions(const void *planner, const Glimpse *glimpses, int count,
+bool default_score_transitions(const void *planner, const Observation *observations, int count,
                                Matrix scores, GError **error) {
     const DefaultModel *model = planner;
     g_auto(Matrix) chances = {0}, ratios = {0}, next = {0}, later = {0}, places = {0};
-    if (!step_chances(model, glimpses, count, &chances, error) ||
+    if (!step_chances(model, observations, count, &chances, error) ||
         !to_ratios(&model->families, chances, &ratios, error) ||
         !matrix_alloc(&next, count, chances.cols, error) ||
         !matrix_alloc(&later, count, chances.cols, error) ||
-        !project(model->walk.metric, glimpses, count, &places, error))
+        !project(model->walk.metric, observations, count, &places, error))
         return false;
     matrix_multiply(next, 1, chances, AS_IS, model->walk.follows, AS_IS, 0);
     matrix_multiply(later, SKIP, chances, AS_IS, model->walk.precedes, AS_IS, 0);
@@ -159,13 +159,13 @@ bool default_score_transitions(const void *planner, const Glimpse *glimpses, int
     return true;
 }
 
-bool default_score_precedence(const void *planner, const Glimpse *glimpses, int count,
+bool default_score_precedence(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error) {
     const DefaultModel *model = planner;
     g_auto(Matrix) chances = {0}, later = {0}, progress = {0};
-    if (!step_chances(model, glimpses, count, &chances, error) ||
+    if (!step_chances(model, observations, count, &chances, error) ||
         !matrix_alloc(&later, count, chances.cols, error) ||
-        !project(model->walk.progress, glimpses, count, &progress, error))
+        !project(model->walk.progress, observations, count, &progress, error))
         return false;
     matrix_multiply(later, 1, chances, AS_IS, model->walk.precedes, AS_IS, 0);
     for (int i = 0; i < count; i++)

@@ -56,17 +56,18 @@ Node *batcher_noise(Batcher *batcher, Tape *tape, int rows, int cols) {
 Node *batcher_observations(Batcher *batcher, Tape *tape, const Network *network,
                            const Batch *batch) {
     int count = (batch->horizon + 1) * batch->size;
-    Glimpse *glimpses = tape_alloc(tape, count * sizeof(Glimpse));
-    if (!glimpses)
+    Observation *observations = tape_alloc(tape, count * sizeof(Observation));
+    if (!observations)
         return NULL;
     for (int i = 0; i < count; i++) {
-        Glimpse glimpse = window_glimpse(batcher->problem->shown,
-                                         batch_window(batch, i % batch->size), i / batch->size);
+        Observation observation = window_observation(
+            batcher->problem->shown, batch_window(batch, i % batch->size), i / batch->size);
         if (random_uniform(&batcher->random) < STILL_SHARE)
-            glimpse = glimpse_still(glimpse, random_below(&batcher->random, glimpse.rows.rows));
-        glimpses[i] = glimpse;
+            observation = observation_still(observation,
+                                            random_below(&batcher->random, observation.rows.rows));
+        observations[i] = observation;
     }
-    Node *seen = network_see(network, tape, glimpses, count);
+    Node *seen = network_see(network, tape, observations, count);
     return nn_add_scaled(tape, seen, SEEN_NOISE, batcher_noise(batcher, tape, count, SEEN_SIZE));
 }
 

@@ -147,11 +147,11 @@ static void *load(const PlannerModel *model, GError **error) {
 }
 
 /* log T between the codes of two observations. */
-static bool score_transitions(const void *planner, const Glimpse *glimpses, int count,
+static bool score_transitions(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error) {
     const CausalInfogan *gan = planner;
     g_autoptr(Tape) tape = tape_new(NULL);
-    Node *codes = codes_of(gan, tape, network_see(&gan->network, tape, glimpses, count), 0);
+    Node *codes = codes_of(gan, tape, network_see(&gan->network, tape, observations, count), 0);
     Gaussian next = transition(gan, tape, codes);
     if (!tape_check(tape, error))
         return false;

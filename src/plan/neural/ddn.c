@@ -111,8 +111,9 @@ const Imitator ddn_imitator = {
     .loss = loss,
 };
 
-static Node *encode_glimpses(const Ddn *ddn, Tape *tape, const Glimpse *glimpses, int count) {
-    return encode(ddn, tape, network_see(&ddn->network, tape, glimpses, count));
+static Node *encode_observations(const Ddn *ddn, Tape *tape, const Observation *observations,
+                                 int count) {
+    return encode(ddn, tape, network_see(&ddn->network, tape, observations, count));
 }
 
 /* `last` has a row for each plan, which starts with the state that it ends in. */
@@ -131,7 +132,8 @@ static void weigh_by_goal(GArray *plans, Matrix last, const float *goal) {
 /* The conjugate dynamics proposes plans without knowing the goal, which then weighs them. */
 static bool plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error) {
     g_autoptr(Tape) tape = tape_new(NULL);
-    Node *ends = encode_glimpses(planner, tape, (const Glimpse[]){query->start, query->goal}, 2);
+    Node *ends =
+        encode_observations(planner, tape, (const Observation[]){query->start, query->goal}, 2);
     BeamModel model = {planner, score_steps, advance};
     Node *first = first_thoughts(planner, tape, nn_rows(tape, ends, 0, 1), 1);
     Node *last = beam_search(&model, tape, first, query->horizon, BEAM_WIDTH, plans, error);
@@ -141,10 +143,10 @@ static bool plan(const void *planner, const PlanQuery *query, GArray *plans, GEr
     return true;
 }
 
-static bool score_transitions(const void *planner, const Glimpse *glimpses, int count,
+static bool score_transitions(const void *planner, const Observation *observations, int count,
                               Matrix scores, GError **error) {
     g_autoptr(Tape) tape = tape_new(NULL);
-    Node *states = encode_glimpses(planner, tape, glimpses, count);
+    Node *states = encode_observations(planner, tape, observations, count);
     Node *thoughts = first_thoughts(planner, tape, states, count);
     Node *chances = nn_softmax(tape, score_steps(planner, tape, thoughts, 0));
     Node *next = predict(planner, tape, states, chances);

@@ -43,13 +43,13 @@ void network_free(void *planner) {
     g_free(network);
 }
 
-Node *network_see(const Network *network, Tape *tape, const Glimpse *glimpses, int count) {
+Node *network_see(const Network *network, Tape *tape, const Observation *observations, int count) {
     Matrix means = tape_matrix(tape, count, network->sight.mean.cols);
     Node *seen = tape_input(tape, count, SEEN_SIZE);
     if (!seen)
         return NULL;
     for (int i = 0; i < count; i++)
-        glimpse_mean(glimpses[i], matrix_row(means, i));
+        observation_mean(observations[i], matrix_row(means, i));
     projection_apply(network->sight, means, seen->value);
     return seen;
 }

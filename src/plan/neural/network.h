@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { SEEN_SIZE = 64 }; /* columns of a glimpse as a network sees it */
+enum { SEEN_SIZE = 64 }; /* columns of an observation as a network sees it */
 
 /* A planner's struct starts with one, so that network_free frees any of them. */
 typedef struct {
@@ -31,7 +31,7 @@ void network_free(void *planner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
 
 /* count x SEEN_SIZE, a constant. */
-Node *network_see(const Network *network, Tape *tape, const Glimpse *glimpses, int count);
+Node *network_see(const Network *network, Tape *tape, const Observation *observations, int count);
 
 /* Damaged weights can overflow, and walk-through must still get a number. */
 static inline float finite_score(float score) {

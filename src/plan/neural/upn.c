@@ -126,7 +126,7 @@ static Node *keep_states(const void *scores G_GNUC_UNUSED, Tape *tape G_GNUC_UNU
 
 static bool plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error) {
     g_autoptr(Tape) tape = tape_new(NULL);
-    Node *ends = network_see(planner, tape, (const Glimpse[]){query->start, query->goal}, 2);
+    Node *ends = network_see(planner, tape, (const Observation[]){query->start, query->goal}, 2);
     BeamModel model = {descend(planner, tape, ends, 1, query->horizon), score_steps, keep_states};
     return tape_check(tape, error) && beam_search(&model, tape, nn_filled(tape, 1, 1, 0),
                                                   query->horizon, query->top, plans, error);

@@ -9,29 +9,29 @@ static const double LEAST_DEVIATION = 0.01;
 bool picture_norm_find(const Tensors *tensors, PictureNorm *norm, GError **error) {
     *norm = (PictureNorm){0};
     return !tensors_find(tensors, MEAN).data ||
-           (tensors_need(tensors, MEAN, 1, GLIMPSE_PIXELS, &norm->mean, error) &&
+           (tensors_need(tensors, MEAN, 1, OBSERVATION_PIXELS, &norm->mean, error) &&
             tensors_need(tensors, SCALE, 1, 1, &norm->scale, error));
 }
 
 static void normalise(PictureNorm norm, float *pixels) {
     float scale = norm.scale.data[0];
-    for (int j = 0; j < GLIMPSE_PIXELS; j++)
+    for (int j = 0; j < OBSERVATION_PIXELS; j++)
         pixels[j] = (pixels[j] - norm.mean.data[j]) * scale;
 }
 
-Node *picture_norm_see(PictureNorm norm, Tape *tape, const Glimpse *glimpses, int count,
+Node *picture_norm_see(PictureNorm norm, Tape *tape, const Observation *observations, int count,
                        GError **error) {
-    Node *pictures = tape_input(tape, count, GLIMPSE_PIXELS);
+    Node *pictures = tape_input(tape, count, OBSERVATION_PIXELS);
     if (!tape_check(tape, error))
         return NULL;
     for (int i = 0; i < count; i++) {
-        if (!glimpses[i].jpeg) {
+        if (!observations[i].jpeg) {
             g_set_error(error, STEPWISE_ERROR, ERROR_USAGE,
                         "this planner looks at pixels, and an observation has none; give a picture "
                         "or a video, or train again with --set mgail.pixels=false");
             return NULL;
         }
-        if (!glimpse_pixels(glimpses[i], matrix_row(pictures->value, i), error))
+        if (!observation_pixels(observations[i], matrix_row(pictures->value, i), error))
             return NULL;
         normalise(norm, matrix_row(pictures->value, i));
     }
@@ -39,8 +39,8 @@ Node *picture_norm_see(PictureNorm norm, Tape *tape, const Glimpse *glimpses, in
 }
 
 static void unpack(const Album *album, int index, float *pixels) {
-    const int8_t *packed = album->pixels + (size_t)index * GLIMPSE_PIXELS;
-    for (int j = 0; j < GLIMPSE_PIXELS; j++)
+    const int8_t *packed = album->pixels + (size_t)index * OBSERVATION_PIXELS;
+    for (int j = 0; j < OBSERVATION_PIXELS; j++)
         pixels[j] = (float)packed[j] * (1.0F / INT8_MAX);
 }
 
@@ -51,28 +51,29 @@ typedef struct {
 
 static bool decode_one(int index, void *data, GError **error) {
     const Decoding *decoding = data;
-    float pixels[GLIMPSE_PIXELS];
-    if (!glimpse_pixels(demonstrations_glimpse(decoding->shown, index), pixels, error))
+    float pixels[OBSERVATION_PIXELS];
+    if (!observation_pixels(demonstrations_observation(decoding->shown, index), pixels, error))
         return false;
-    int8_t *packed = decoding->album->pixels + (size_t)index * GLIMPSE_PIXELS;
-    for (int j = 0; j < GLIMPSE_PIXELS; j++)
+    int8_t *packed = decoding->album->pixels + (size_t)index * OBSERVATION_PIXELS;
+    for (int j = 0; j < OBSERVATION_PIXELS; j++)
         packed[j] = (int8_t)lrintf(pixels[j] * INT8_MAX);
     return true;
 }
 
 static bool fit_norm(const Album *album, Tensors *tensors, GError **error) {
     g_auto(Matrix) mean = {0};
-    if (!matrix_alloc(&mean, 1, GLIMPSE_PIXELS, error))
+    if (!matrix_alloc(&mean, 1, OBSERVATION_PIXELS, error))
         return false;
-    float pixels[GLIMPSE_PIXELS];
+    float pixels[OBSERVATION_PIXELS];
     for (int i = 0; i < album->count; i++) {
         unpack(album, i, pixels);
-        vector_add_scaled(mean.data, 1 / (float)album->count, pixels, GLIMPSE_PIXELS);
+        vector_add_scaled(mean.data, 1 / (float)album->count, pixels, OBSERVATION_PIXELS);
     }
     double variance = 0;
     for (int i = 0; i < album->count; i++) {
         unpack(album, i, pixels);
-        variance += vector_squared_distance(pixels, mean.data, GLIMPSE_PIXELS) / GLIMPSE_PIXELS;
+        variance +=
+            vector_squared_distance(pixels, mean.data, OBSERVATION_PIXELS) / OBSERVATION_PIXELS;
     }
     float scale = (float)(1 / fmax(sqrt(variance / album->count), LEAST_DEVIATION));
     tensors_take(tensors, MEAN, &mean);
@@ -81,7 +82,7 @@ static bool fit_norm(const Album *album, Tensors *tensors, GError **error) {
 
 bool album_init(Album *album, const PlannerProblem *problem, Tensors *tensors, GError **error) {
     album->count = 2 * problem->shown->count;
-    album->pixels = alloc_array(album->count, GLIMPSE_PIXELS, error);
+    album->pixels = alloc_array(album->count, OBSERVATION_PIXELS, error);
     Decoding decoding = {album, problem->shown};
     return album->pixels &&
            job_parallel(problem->job, NULL, album->count, decode_one, &decoding, error) &&
@@ -93,7 +94,7 @@ void album_clear(Album *album) {
 }
 
 Node *album_ends(const Album *album, PictureNorm norm, Tape *tape, const Batch *batch) {
-    Node *pictures = tape_input(tape, 2 * batch->size, GLIMPSE_PIXELS);
+    Node *pictures = tape_input(tape, 2 * batch->size, OBSERVATION_PIXELS);
     for (int i = 0; pictures && i < 2 * batch->size; i++) {
         Window window = batch_window(batch, i % batch->size);
         float *pixels = matrix_row(pictures->value, i);

@@ -1,5 +1,5 @@
-/* Glimpses' pictures as the context's encoder takes them: less the mean picture, and scaled to a
- * mean square of 1. From a still camera it would otherwise learn little but the background. */
+/* Observations' pictures as the context's encoder takes them: less the mean picture, and scaled to
+ * a mean square of 1. From a still camera it would otherwise learn little but the background. */
 #pragma once
 
 #include "plan/neural/batch.h"
@@ -10,11 +10,12 @@ typedef struct {
 } PictureNorm;
 
 bool picture_norm_find(const Tensors *tensors, PictureNorm *norm, GError **error);
-/* A row for each glimpse. */
-Node *picture_norm_see(PictureNorm norm, Tape *tape, const Glimpse *glimpses, int count,
+/* A row for each observation. */
+Node *picture_norm_see(PictureNorm norm, Tape *tape, const Observation *observations, int count,
                        GError **error);
 
-/* The picture of each glimpse of the demonstrations, decoded once and kept at a byte a value. */
+/* The picture of each observation of the demonstrations, decoded once and kept at a byte a value.
+ */
 typedef struct {
     int count;
     int8_t *pixels;

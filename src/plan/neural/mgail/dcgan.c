@@ -1,6 +1,6 @@
 #include "plan/neural/mgail/dcgan.h"
 
-#include "plan/glimpse.h"
+#include "plan/observation.h"
 
 /* An eighth of DCGAN's own widths, which is about a sixtieth of its work. */
 static const int CHANNELS[DCGAN_LAYERS + 1] = {3, 8, 16, 32, 64};
@@ -12,7 +12,7 @@ Dcgan dcgan_declare(Parameters *parameters) {
     for (int i = 0; i < DCGAN_LAYERS; i++) {
         g_autofree char *down = g_strdup_printf("context.down.%d", i);
         g_autofree char *up = g_strdup_printf("context.up.%d", i);
-        int side = GLIMPSE_SIDE >> i;
+        int side = OBSERVATION_SIDE >> i;
         dcgan.down[i] = convolution_declare(parameters, down, side, CHANNELS[i], CHANNELS[i + 1]);
         dcgan.up[i] =
             transposed_convolution_declare(parameters, up, side, CHANNELS[i], CHANNELS[i + 1]);

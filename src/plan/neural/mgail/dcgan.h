@@ -1,4 +1,4 @@
-/* DCGAN's encoder and decoder, between a glimpse's picture and a 4 x 4 map. */
+/* DCGAN's encoder and decoder, between an observation's picture and a 4 x 4 map. */
 #pragma once
 
 #include "nn/convolution.h"
@@ -11,6 +11,6 @@ typedef struct {
 
 Dcgan dcgan_declare(Parameters *parameters);
 void dcgan_use_threads(Dcgan *dcgan, int threads);
-/* Rows of GLIMPSE_PIXELS to rows of DCGAN_CODE, and back. */
+/* Rows of OBSERVATION_PIXELS to rows of DCGAN_CODE, and back. */
 Node *dcgan_encode(Tape *tape, const Dcgan *dcgan, Node *pictures);
 Node *dcgan_decode(Tape *tape, const Dcgan *dcgan, Node *codes);

@@ -29,7 +29,7 @@ typedef struct {
     Mgail *mgail;
     Batcher *batcher;
     Album album;
-    Matrix states; /* the expert's, a row for each glimpse */
+    Matrix states; /* the expert's, a row for each observation */
     Behaviour behaviour;
     Parameters *discriminator_parameters;
     Discriminator discriminator;

@@ -89,21 +89,22 @@ Gaussian mgail_begin(const Mgail *mgail, Tape *tape, Node *contexts, int horizon
                          mgail_cue(mgail, tape, contexts, horizon));
 }
 
-Node *mgail_context(const Mgail *mgail, Tape *tape, Glimpse start, Glimpse goal, GError **error) {
-    const Glimpse glimpses[] = {start, goal};
+Node *mgail_context(const Mgail *mgail, Tape *tape, Observation start, Observation goal,
+                    GError **error) {
+    const Observation observations[] = {start, goal};
     Node *ends = NULL;
     if (mgail->vae.pixels) {
-        ends = picture_norm_see(mgail->pictures, tape, glimpses, 2, error);
+        ends = picture_norm_see(mgail->pictures, tape, observations, 2, error);
         if (!ends)
             return NULL;
     } else {
-        ends = network_see(&mgail->network, tape, glimpses, 2);
+        ends = network_see(&mgail->network, tape, observations, 2);
     }
     Node *context = context_infer(tape, &mgail->vae, ends, NULL).mean;
     return tape_check(tape, error) ? context : NULL;
 }
 
-static bool give_context(const void *planner, Glimpse start, Glimpse goal, Matrix *context,
+static bool give_context(const void *planner, Observation start, Observation goal, Matrix *context,
                          GError **error) {
     g_autoptr(Tape) tape = tape_new(NULL);
     Node *mean = mgail_context(planner, tape, start, goal, error);

@@ -32,11 +32,12 @@ Gaussian mgail_advance_all(const Mgail *mgail, Tape *tape, Node *states, Node *s
 Gaussian mgail_begin(const Mgail *mgail, Tape *tape, Node *contexts, int horizon);
 
 /* The posterior's mean, one row. */
-Node *mgail_context(const Mgail *mgail, Tape *tape, Glimpse start, Glimpse goal, GError **error);
+Node *mgail_context(const Mgail *mgail, Tape *tape, Observation start, Observation goal,
+                    GError **error);
 
 /* learning.c */
 bool mgail_train(const NetworkKind *kind, const PlannerProblem *problem, Tensors *tensors,
                  json_t *curves, GError **error);
 /* walk_through.c */
-bool mgail_score_transitions(const void *planner, const Glimpse *glimpses, int count, Matrix scores,
-                             GError **error);
+bool mgail_score_transitions(const void *planner, const Observation *observations, int count,
+                             Matrix scores, GError **error);

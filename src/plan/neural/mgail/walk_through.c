@@ -118,15 +118,15 @@ static void add_nearness(Matrix seen, float weight, Matrix scores) {
         }
 }
 
-bool mgail_score_transitions(const void *planner, const Glimpse *glimpses, int count, Matrix scores,
-                             GError **error) {
+bool mgail_score_transitions(const void *planner, const Observation *observations, int count,
+                             Matrix scores, GError **error) {
     const Mgail *mgail = planner;
     g_autoptr(Tape) tape = tape_new(NULL);
     g_autoptr(Tape) scratch = tape_new(NULL);
-    Node *context = mgail_context(mgail, tape, glimpses[0], glimpses[count - 1], error);
+    Node *context = mgail_context(mgail, tape, observations[0], observations[count - 1], error);
     if (!context)
         return false;
-    Node *seen = network_see(&mgail->network, tape, glimpses, count);
+    Node *seen = network_see(&mgail->network, tape, observations, count);
     Node *states = linear_apply(tape, mgail->estimator, seen);
     Node *chances = nn_softmax(tape, policy_scores(tape, &mgail->policy, states));
     Node *places = nn_filled(tape, count, count, 0);

@@ -1,9 +1,9 @@
-#include "plan/glimpse.h"
+#include "plan/observation.h"
 
 #include "math/linear.h"
 #include "media/picture.h"
 
-Glimpse glimpse_between(const Recording *recording, double from, double to) {
+Observation observation_between(const Recording *recording, double from, double to) {
     double middle = (from + to) / 2;
     int first = 0, end = 0;
     recording_rows(recording, from, to, &first, &end);
@@ -12,17 +12,17 @@ Glimpse glimpse_between(const Recording *recording, double from, double to) {
         end = first + 1;
     }
     const Thumbnail *thumbnail = recording_thumbnail(recording, middle);
-    return (Glimpse){matrix_rows(recording->features, first, end - first),
+    return (Observation){matrix_rows(recording->features, first, end - first),
                      thumbnail ? thumbnail->jpeg : NULL};
 }
 
-Glimpse glimpse_around(const Recording *recording, double time, double span) {
-    return isnan(time) ? glimpse_between(recording, recording->start, recording->end)
-                       : glimpse_between(recording, time - span / 2, time + span / 2);
+Observation observation_around(const Recording *recording, double time, double span) {
+    return isnan(time) ? observation_between(recording, recording->start, recording->end)
+                       : observation_between(recording, time - span / 2, time + span / 2);
 }
 
-void glimpse_mean(Glimpse glimpse, float *mean) {
-    matrix_mean_row(glimpse.rows, mean);
+void observation_mean(Observation observation, float *mean) {
+    matrix_mean_row(observation.rows, mean);
 }
 
 static float column_mean(Matrix rows, int column) {
@@ -32,7 +32,7 @@ static float column_mean(Matrix rows, int column) {
     return sum / (float)rows.rows;
 }
 
-float glimpse_distance(Glimpse a, Glimpse b) {
+float observation_distance(Observation a, Observation b) {
     if (a.rows.rows == 1 && b.rows.rows == 1)
         return vector_squared_distance(a.rows.data, b.rows.data, a.rows.cols);
     float sum = 0;
@@ -49,8 +49,8 @@ typedef struct {
 
 /* The pixels of one side that fall into a cell; at least one. */
 static Share share_of(int cell, int size) {
-    int first = cell * size / GLIMPSE_SIDE;
-    return (Share){first, MAX(first + 1, (cell + 1) * size / GLIMPSE_SIDE)};
+    int first = cell * size / OBSERVATION_SIDE;
+    return (Share){first, MAX(first + 1, (cell + 1) * size / OBSERVATION_SIDE)};
 }
 
 static void average_cell(Picture picture, Share across, Share down, float *colour) {
@@ -64,13 +64,13 @@ static void average_cell(Picture picture, Share across, Share down, float *colou
         colour[c] = 2 * sums[c] / (count * UINT8_MAX) - 1;
 }
 
-bool glimpse_pixels(Glimpse glimpse, float pixels[GLIMPSE_PIXELS], GError **error) {
+bool observation_pixels(Observation observation, float pixels[OBSERVATION_PIXELS], GError **error) {
     g_auto(Picture) picture = {0};
-    if (!picture_from_jpeg(&picture, glimpse.jpeg, error))
+    if (!picture_from_jpeg(&picture, observation.jpeg, error))
         return false;
-    for (int y = 0; y < GLIMPSE_SIDE; y++)
-        for (int x = 0; x < GLIMPSE_SIDE; x++)
+    for (int y = 0; y < OBSERVATION_SIDE; y++)
+        for (int x = 0; x < OBSERVATION_SIDE; x++)
             average_cell(picture, share_of(x, picture.width), share_of(y, picture.height),
-                         pixels + 3 * (y * GLIMPSE_SIDE + x));
+                         pixels + 3 * (y * OBSERVATION_SIDE + x));
     return true;
 }

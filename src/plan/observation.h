@@ -8,26 +8,26 @@
 typedef struct {
     Matrix rows;  /* reduced features in time order; a still picture has one row */
     GBytes *jpeg; /* the thumbnail nearest to the moment; NULL for a feature table */
-} Glimpse;
+} Observation;
 
 /* The rows of a stretch of a recording; at least the one at its middle. */
-Glimpse glimpse_between(const Recording *recording, double from, double to);
+Observation observation_between(const Recording *recording, double from, double to);
 /* The span seconds around a moment, or the whole recording when the time is NAN. */
-Glimpse glimpse_around(const Recording *recording, double time, double span);
+Observation observation_around(const Recording *recording, double time, double span);
 
 /* mean gets rows.cols values. */
-void glimpse_mean(Glimpse glimpse, float *mean);
+void observation_mean(Observation observation, float *mean);
 
-/* The squared distance between the means of two glimpses. */
-float glimpse_distance(Glimpse a, Glimpse b);
+/* The squared distance between the means of two observations. */
+float observation_distance(Observation a, Observation b);
 
 /* One of its rows alone, as a still picture would give it. */
-static inline Glimpse glimpse_still(Glimpse glimpse, int row) {
-    return (Glimpse){matrix_rows(glimpse.rows, row, 1), glimpse.jpeg};
+static inline Observation observation_still(Observation observation, int row) {
+    return (Observation){matrix_rows(observation.rows, row, 1), observation.jpeg};
 }
 
-enum { GLIMPSE_SIDE = 64, GLIMPSE_PIXELS = GLIMPSE_SIDE * GLIMPSE_SIDE * 3 };
+enum { OBSERVATION_SIDE = 64, OBSERVATION_PIXELS = OBSERVATION_SIDE * OBSERVATION_SIDE * 3 };
 
 /* The picture as 64 x 64 RGB from -1 to 1, row by row with the colours of a pixel together.
  * It decodes a JPEG, so keep the result. */
-bool glimpse_pixels(Glimpse glimpse, float pixels[GLIMPSE_PIXELS], GError **error);
+bool observation_pixels(Observation observation, float pixels[OBSERVATION_PIXELS], GError **error);
