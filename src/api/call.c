@@ -22,9 +22,6 @@ static const Setting common_settings[] = {
     {0},
 };
 
-/* Names that --set took in an earlier release, and that do nothing now. */
-static const char *const RETIRED_SETTINGS[] = {NULL};
-
 static GPtrArray *tables_of(const Command *command) {
     GPtrArray *tables = g_ptr_array_new();
     if (command->list_settings)
@@ -69,14 +66,11 @@ static bool check_arguments(const Command *command, const Call *call, GError **e
     return true;
 }
 
-static bool check_settings(const Command *command, Settings *settings, Job *job, GError **error) {
+static bool check_settings(const Command *command, Settings *settings, GError **error) {
     g_autoptr(GPtrArray) tables = tables_of(command);
     for (guint i = 0; i < tables->len; i++)
         if (!settings_declare(settings, tables->pdata[i], error))
             return false;
-    g_autoptr(GPtrArray) retired = settings_drop_new(settings, RETIRED_SETTINGS);
-    for (guint i = 0; i < retired->len; i++)
-        job_warn(job, "--set %s no longer does anything; leave it out", (char *)retired->pdata[i]);
     return settings_check_names(settings, error) &&
            text_options_check(text_options_from(settings), error);
 }
@@ -93,8 +87,7 @@ static bool take_result(Call *call, StwResult **result, GError **error) {
 }
 
 static bool run_checked(const Command *command, Call *call, StwResult **result, GError **error) {
-    if (!check_arguments(command, call, error) ||
-        !check_settings(command, call->settings, call->job, error) ||
+    if (!check_arguments(command, call, error) || !check_settings(command, call->settings, error) ||
         !overwriting_check(command, call, error))
         return false;
     g_auto(SerialBlas) serial = serial_blas_begin();

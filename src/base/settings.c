@@ -97,15 +97,6 @@ bool settings_declare(Settings *settings, const Setting *table, GError **error) 
     return true;
 }
 
-GPtrArray *settings_drop_new(Settings *settings, const char *const *names) {
-    GPtrArray *dropped = g_ptr_array_new();
-    for (; *names; names++)
-        if (!g_hash_table_contains(settings->declared, *names) &&
-            g_hash_table_remove(settings->given, *names))
-            g_ptr_array_add(dropped, (char *)*names);
-    return dropped;
-}
-
 bool settings_check_names(const Settings *settings, GError **error) {
     g_autofree const char **names =
         (const char **)g_hash_table_get_keys_as_array(settings->given, NULL);

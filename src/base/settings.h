@@ -30,9 +30,6 @@ Settings *settings_copy(const Settings *settings);
 
 /* Checks the given values that the table names, and makes its defaults known. */
 bool settings_declare(Settings *settings, const Setting *table, GError **error);
-/* Takes back the given names that are in the list, and that no declared table has. Free the array
- * of those; its names are the list's. */
-GPtrArray *settings_drop_new(Settings *settings, const char *const *names);
 /* Fails on a given name that no declared table has. */
 bool settings_check_names(const Settings *settings, GError **error);
 

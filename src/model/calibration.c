@@ -65,7 +65,7 @@ GArray *guesses_new(const Posterior *posterior, const Parameters *parameters, co
         /* These ask whether the step is there at all. */
         if (!marked && !listed) {
             cues[CUE_TRANSITIONS] = transitions_of(posterior, &parameters->dynamics, guess);
-            cues[CUE_REPEATS] = logf(usual.segments);
+            cues[CUE_REPEATS] = taught ? logf(usual.segments) : 0;
             cues[CUE_SHARE] = logf(fminf(size / (float)totals[label] * usual.segments, 1));
         }
         g_array_append_val(guesses, guess);

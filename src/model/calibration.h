@@ -12,7 +12,7 @@ enum {
     CUE_TRANSITIONS, /* into it and out of it */
     CUE_LENGTH,      /* over that of an average step */
     CUE_OVERLONG,    /* the spreads by which it outlasts its step's usual segment */
-    CUE_REPEATS,     /* its step's segments in the usual recording */
+    CUE_REPEATS,     /* its step's segments in the usual recording, once it is taught */
     CUE_SHARE,       /* of its step's time here, times those; at most 1 */
     CUE_MARKED,      /* whether it holds a mark */
     CUE_LISTED,      /* whether the order of steps was given */

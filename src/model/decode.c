@@ -21,8 +21,8 @@ Inference usual_inference(void) {
     return (Inference){EVIDENCE, ORDER_WEIGHT, .guess_weight = 1};
 }
 
-static bool measure_likeness(Decoding *decoding, const Emissions *emissions, Matrix precision,
-                             GError **error) {
+bool decoding_measure_likeness(Decoding *decoding, const Emissions *emissions, Matrix precision,
+                               GError **error) {
     Matrix values = decoding->cells.values;
     g_auto(Matrix) weighted = {0};
     if (!matrix_alloc(&weighted, values.rows, values.cols, error))
@@ -50,7 +50,7 @@ bool decode_cells(Decoding *decoding, const StepModel *model, const Parameters *
     g_clear_pointer(&decoding->guesses, g_array_unref);
     decoding->guesses = guesses_new(&decoding->posterior, parameters, &decoding->cells,
                                     constraints_give_order(constraints), model->taught > 0);
-    return measure_likeness(decoding, &parameters->emissions, model->precision, error);
+    return true;
 }
 
 bool decode(Decoding *decoding, const StepModel *model, Matrix features,
@@ -60,15 +60,20 @@ bool decode(Decoding *decoding, const StepModel *model, Matrix features,
     return foreign &&
            cells_of(&decoding->cells, &model->view, model->steps, (TaskRows){features, foreign},
                     constraints, error) &&
-           decode_cells(decoding, model, &model->parameters, constraints, inference, error);
+           decode_cells(decoding, model, &model->parameters, constraints, inference, error) &&
+           decoding_measure_likeness(decoding, &model->parameters.emissions, model->precision,
+                                     error);
+}
+
+bool decoding_is_far(const Decoding *decoding, const StepModel *model) {
+    return decoding->resemblance.distance >
+           (1 + FURTHER) * model->usual.distance + SPREADS * model->landmarks.spread;
 }
 
 bool decoding_is_foreign(const Decoding *decoding, const StepModel *model,
                          const Constraints *constraints) {
-    Resemblance own = decoding->resemblance, usual = model->usual;
-    return !constraints_any(constraints) &&
-           own.distance > (1 + FURTHER) * usual.distance + SPREADS * model->landmarks.spread &&
-           own.likeness < UNLIKE * usual.likeness;
+    return !constraints_any(constraints) && decoding_is_far(decoding, model) &&
+           decoding->resemblance.likeness < UNLIKE * model->usual.likeness;
 }
 
 void warn_of_foreign(Job *job, const char *recording) {

@@ -24,11 +24,15 @@ Inference usual_inference(void);
 bool decode(Decoding *decoding, const StepModel *model, Matrix features,
             const Constraints *constraints, Inference inference, GError **error);
 
-/* The part of that after the cells, with parameters that may be other than the model's. */
+/* The parts of that after the cells, with parameters that may be other than the model's. */
 bool decode_cells(Decoding *decoding, const StepModel *model, const Parameters *parameters,
                   const Constraints *constraints, Inference inference, GError **error);
+bool decoding_measure_likeness(Decoding *decoding, const Emissions *emissions, Matrix precision,
+                               GError **error);
 
-/* Whether the whole recording shows something else, or nothing: it lies far from the others, and
+/* Whether it lies far from the recordings that the model knows, as another scene would. */
+bool decoding_is_far(const Decoding *decoding, const StepModel *model);
+/* Whether the whole recording shows something else, or nothing: it is far, and
  * its changes are not those of the steps. Never one of which the user said something. */
 bool decoding_is_foreign(const Decoding *decoding, const StepModel *model,
                          const Constraints *constraints);

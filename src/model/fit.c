@@ -31,8 +31,9 @@ typedef struct {
     int recording;
     TaskRows footage;
     Decoding decoding;
-    Matrix told; /* the start of a Tally, its sums and cells: of the user's word alone */
-    GArray *outcomes;
+    Matrix told;      /* the start of a Tally, its sums and cells: of the user's word alone */
+    GArray *outcomes; /* when it was held out, as is its likeness */
+    float likeness;
 } Example;
 
 typedef struct {
@@ -76,11 +77,15 @@ int fit_words(const FitProblem *problem) {
     return words;
 }
 
-static bool has_first_guess(const Labelling *labelling) {
+static int rows_with(const Labelling *labelling, int step) {
+    int rows = 0;
     for (int row = 0; row < labelling->rows; row++)
-        if (labelling->step[row] != ROW_UNKNOWN)
-            return true;
-    return false;
+        rows += labelling->step[row] == step;
+    return rows;
+}
+
+static bool has_first_guess(const Labelling *labelling) {
+    return rows_with(labelling, ROW_UNKNOWN) < labelling->rows;
 }
 
 static void choose_examples(Fit *fit) {
@@ -100,6 +105,10 @@ static void choose_examples(Fit *fit) {
 static bool find_foreign_rows(int index, void *data, GError **error) {
     const Fit *fit = data;
     Example *example = &fit->examples[index];
+    const Labelling *earlier = &fit->labellings[example->recording];
+    if (fit->problem.effort == FIT_ONWARD && has_first_guess(earlier) &&
+        !rows_with(earlier, ROW_BACKGROUND))
+        return true; /* the last fit found none */
     example->footage.left_out = foreign_rows_new(&fit->model->landmarks, example->footage.features,
                                                  index, constraints_of(fit, example->recording),
                                                  &example->decoding.resemblance.distance, error);
@@ -128,7 +137,8 @@ static bool guessed_background(const Fit *fit) {
         int steps = 0, pauses = 0;
         for (int row = 0; row < labelling->rows; row++) {
             steps += labelling->step[row] >= 0;
-            pauses += labelling->step[row] == ROW_BACKGROUND && !each->footage.left_out[row];
+            pauses += labelling->step[row] == ROW_BACKGROUND &&
+                      !(each->footage.left_out && each->footage.left_out[row]);
         }
         background += steps ? pauses : 0;
         all += steps;
@@ -235,6 +245,8 @@ static bool maximise(const Fit *fit, GError **error) {
     }
     Tally tally = step_model_tally(model, model->counts);
     count_outline(fit->problem.outline, tally);
+    if (fit->problem.effort == FIT_ONWARD)
+        return true; /* the scatter hardly moves */
     if (!emissions_means(tally, fit->length, &means, error))
         return false;
     double total = 0;
@@ -289,12 +301,14 @@ static bool hold_out(int index, void *data, GError **error) {
         none[t] = NO_LABEL;
     g_auto(Parameters) parameters = {0};
     g_auto(Decoding) trial = {cells};
-    bool done = estimate_without(fit, example, false, &parameters, error) &&
-                decode_cells(&trial, fit->model, &parameters, NULL, usual_inference(), error);
+    bool done =
+        estimate_without(fit, example, false, &parameters, error) &&
+        decode_cells(&trial, fit->model, &parameters, NULL, usual_inference(), error) &&
+        decoding_measure_likeness(&trial, &parameters.emissions, fit->model->precision, error);
     trial.cells = (Cells){0};
     if (!done)
         return false;
-    example->decoding.resemblance.likeness = trial.resemblance.likeness;
+    example->likeness = trial.resemblance.likeness;
     example->outcomes = g_array_new(false, false, sizeof(Outcome));
     for (guint i = 0; i < trial.guesses->len; i++) {
         Outcome outcome = {g_array_index(trial.guesses, Guess, i)};
@@ -319,7 +333,7 @@ static bool calibrate(Fit *fit, GError **error) {
     for (int i = 0; i < count; i++) {
         const Example *example = &fit->examples[i];
         distances[i] = example->decoding.resemblance.distance;
-        likenesses[i] = example->decoding.resemblance.likeness;
+        likenesses[i] = example->likeness;
         told += example->outcomes->len > 0;
         g_array_append_vals(outcomes, example->outcomes->data, example->outcomes->len);
     }
@@ -338,7 +352,11 @@ static bool label_recording(int index, void *data, GError **error) {
     if (index >= fit->count && !decode(&fresh, fit->model, fit->problem.features[recording],
                                        constraints, usual_inference(), error))
         return false;
-    const Decoding *decoding = index < fit->count ? &fit->examples[index].decoding : &fresh;
+    Decoding *decoding = index < fit->count ? &fit->examples[index].decoding : &fresh;
+    if (index < fit->count && decoding_is_far(decoding, fit->model) &&
+        !decoding_measure_likeness(decoding, &fit->model->parameters.emissions,
+                                   fit->model->precision, error))
+        return false;
     decoding_label(decoding, fit->model, constraints, &fit->labellings[recording]);
     if (fit->problem.decoded)
         fit->problem.decoded(fit->problem.data, recording, decoding);
@@ -367,7 +385,8 @@ bool step_model_fit(StepModel *model, FitProblem problem, Labelling *labellings,
             return false;
     }
     fit.progress = 1;
-    return maximise(&fit, error) && step_model_estimate(model, error) && calibrate(&fit, error) &&
+    return maximise(&fit, error) && step_model_estimate(model, error) &&
+           (problem.effort == FIT_ONWARD || calibrate(&fit, error)) &&
            (rounds == 0 ||
             job_parallel(problem.job, "Segmenting", problem.count, label_recording, &fit, error));
 }

@@ -5,7 +5,7 @@
 
 typedef enum {
     FIT_AS_GIVEN, /* the labellings are final */
-    FIT_ONWARD,   /* they are the last fit's, and one round takes in a little more */
+    FIT_ONWARD,   /* they and the model are the last fit's, and one round takes in a little more */
     FIT_IN_FULL,
 } FitEffort;
 

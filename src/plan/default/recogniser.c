@@ -16,7 +16,7 @@ enum { FOLDS = 3, ALL_FOLDS = -1, ENOUGH_HELD_OUT = 1000 };
 
 /* The likeliest role leads the next by at most this on average, in nats. Features often tell the
  * steps apart better in the training recordings, held out or not, than in any that come later. */
-static const double MOST_LEAD = 4;
+static const double MOST_LEAD = 4.5;
 enum { SHARPNESS_TRIES = 24 };
 static const double SHARPNESS_STEP = 0.85;
 /* No role is ever ruled out by its score alone. */
