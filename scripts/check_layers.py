@@ -7,8 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
-    *("base", "math", "nn", "media", "formats", "features", "eval", "model", "learn", "review", "plan"),
-    *("procedure", "report", "guide", "editor", "demo", "api"),
+    *("base", "math", "nn", "media", "formats", "features", "eval", "model", "learn", "review"),
+    *("plan", "procedure", "report", "guide", "editor", "demo", "api"),
 ]
 
 
