@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from common import (
+    COOKING,
     SETS,
     DataSet,
     Score,
@@ -74,10 +75,10 @@ def learn(tool: Tool, data: Path, method: Method, group: DataSet, seed: int) -> 
     return Outcome(score, len(result.output["steps"]), result.cpu_seconds)
 
 
-def method_row(tool: Tool, data: Path, name: str, seeds: int) -> list[str]:
+def method_row(tool: Tool, data: Path, sets: dict[str, list[DataSet]], name: str, seeds: int) -> list[str]:
     method = METHODS[name]
     cells, scores, seconds = [], [], []
-    for groups in SETS.values():
+    for groups in sets.values():
         outcomes = [
             learn(tool, data, method, group, seed)
             for group in groups
@@ -94,16 +95,18 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("methods", nargs="*", help=f"of {', '.join(METHODS)}; all by default")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--cooking", action="store_true", help="in place of the seven sets")
     arguments = parser.parse_args()
+    sets = {"cooking": COOKING} if arguments.cooking else SETS
     if unknown := set(arguments.methods) - set(METHODS):
         parser.error(f"there is no method {', '.join(unknown)}")
     tool, data = Tool(arguments.cli, arguments.threads), arguments.data
-    for groups in SETS.values():
+    for groups in sets.values():
         if groups[0].rate is None:
             learn(tool, data, METHODS["equal"], groups[0], 0)
     names = arguments.methods or METHODS
-    rows = (method_row(tool, data, name, arguments.seeds) for name in names)
-    print_table(["method", *SETS, "mean", "seconds"], rows)
+    rows = (method_row(tool, data, sets, name, arguments.seeds) for name in names)
+    print_table(["method", *sets, "mean", "seconds"], rows)
 
 
 if __name__ == "__main__":
