@@ -52,7 +52,7 @@ static json_t *ranking_new(const Procedure *procedure, Reference reference,
     bool done = procedure_step_model(procedure, &model, job, error) &&
                 pace_measure(&pace, reference, &model, error) &&
                 curator_prepare(&curator, &pace, procedure->model,
-                                json_object_get(procedure->recipe, "streams"), error) &&
+                                json_object_get(procedure->recipe, "streams"), recordings, error) &&
                 job_parallel(job, "Judging recordings", (int)recordings->len, judge,
                              &(Judging){&curator, recordings, index, verdicts}, error);
     if (done)

@@ -170,7 +170,7 @@ static const char *usual_task(const GPtrArray *sample) {
 }
 
 bool curator_prepare(Curator *curator, const Pace *pace, const Tensors *reducer,
-                     const json_t *streams, GError **error) {
+                     const json_t *streams, const GPtrArray *judged, GError **error) {
     *curator = (Curator){pace, reducer, streams, join_count(reducer)};
     g_autoptr(GArray) indexes = reference_sample(pace->reference, MOST_MEASURED);
     g_autoptr(GPtrArray) sample = g_ptr_array_new();
@@ -190,9 +190,12 @@ bool curator_prepare(Curator *curator, const Pace *pace, const Tensors *reducer,
     curator->effort = median_of(efforts, (int)sample->len);
     curator->likeness = fmax(pace->model->usual.likeness, 1e-3);
     curator->task = usual_task(sample);
-    for (int s = 0; s < curator->count; s++)
+    for (int s = 0; s < curator->count; s++) {
+        for (int i = 0; i < (int)judged->len; i++)
+            curator->expected[s] |= part_of(curator, recordings_at(judged, i), s) != NULL;
         if (!measure_stream(curator, sample, s, error))
             return false;
+    }
     return true;
 }
 
@@ -291,7 +294,8 @@ static bool judge_stream(Judging *judging, int stream, GError **error) {
                          : recording->kind == RECORDING_TABLE ? "the table"
                                                               : "the picture";
     if (!part) {
-        note(judging, (Fault){"missing-stream", 1, .stream = name}, "it has no %s", called);
+        note(judging, (Fault){"missing-stream", curator->expected[stream], .stream = name},
+             "it has no %s", called);
         return true;
     }
     g_autofree double *flicker = flicker_new(curator, recording, stream, error);

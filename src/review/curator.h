@@ -12,6 +12,7 @@ typedef struct {
     /* In the usual recording. */
     double idle, jump, effort, likeness;
     double flicker[LIMIT_STREAMS], still[LIMIT_STREAMS], lag_gain[LIMIT_STREAMS];
+    bool expected[LIMIT_STREAMS]; /* some recording that is judged has it */
     int lag[LIMIT_STREAMS];
     Matrix lag_weights[LIMIT_STREAMS];
     const char *task; /* that most of them name, or NULL */
@@ -19,7 +20,7 @@ typedef struct {
 
 /* It borrows everything. */
 bool curator_prepare(Curator *curator, const Pace *pace, const Tensors *reducer,
-                     const json_t *streams, GError **error);
+                     const json_t *streams, const GPtrArray *judged, GError **error);
 void curator_clear(Curator *curator);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Curator, curator_clear)
 

@@ -66,6 +66,16 @@ def test_without_inputs_the_procedures_own_are_ranked(folder):
     assert len(scores) == 8 and scores == sorted(scores)
 
 
+def test_a_stream_is_missed_only_where_others_have_it(folder):
+    root = write_data_set(folder / "gap", {n: episode(n) for n in (0, 1)}, "v2.1")
+    (root / f"videos/chunk-000/{WRIST}/episode_000001.mp4").unlink()
+    said = stepwise(folder, "curate", "steps", "gap").stdout
+    assert f"missing-stream: it has no {WRIST}" in said and "Keep 1 of 2." in said
+    assert (
+        "Keep 2 of 2." in stepwise(folder, "curate", "steps", "gap", "--streams=top,state").stdout
+    )
+
+
 def test_episodes_of_two_sets_cannot_be_listed_by_number(folder):
     write_data_set(folder / "both/a", {0: episode(0)})
     write_data_set(folder / "both/b", {0: episode(1)})
