@@ -267,7 +267,7 @@ json_t *assess_steps(const SegmentProblem *problem, const Labelling *labellings,
             json_sprintf(
                 "the steps are no better than chance: from their features alone, %.0f%% of "
                 "held-out moments get their step, and chance gives %.0f%%; add "
-                "recordings, label one, or --crop to the work",
+                "recordings, label one, or --crop videos to the work",
                 100 * accuracy, 100 * chance));
     if (json_array_size(outliers) > 0)
         json_array_append_new(warnings, outlier_warning_new(outliers));

@@ -4,7 +4,7 @@
 #include "learn/hmm/regroup.h"
 #include "learn/hmm/search.h"
 
-enum { RECORDINGS = 24, MOST_STATES = 10, COPIES = 3 };
+enum { RECORDINGS = 24, MOST_STATES = 10, COPIES = 3, EQUAL_COPIES = 40 };
 
 typedef struct {
     Pieces pieces;
@@ -56,21 +56,49 @@ static double share_of_noise(const double *variances, int axes, int states) {
     return 1 - left / total;
 }
 
-/* The odds of that bound over those of what the labels explain of held-out recordings. */
-static bool compare_with_bound(const Corpus *corpus, const int *labels, int states, double *ratio,
-                               GError **error) {
+/* What equal parts explain of held-out recordings, beyond the most that they do of mirrored copies.
+ * It mirrors `own`. */
+static bool share_of_equal_parts(const Corpus *corpus, Matrix own, int states, Random *random,
+                                 double *share, GError **error) {
+    g_autofree int *labels = corpus_labels_new(corpus, error);
+    if (!labels)
+        return false;
+    corpus_split_equally(corpus, states, labels);
+    double most = 0, copy = 0;
+    bool done = held_out_share(corpus, own, labels, states, share, error);
+    for (int tried = 0; done && tried < EQUAL_COPIES; tried++) {
+        for (int i = 0; i < corpus->count; i++)
+            for (int a = 0; a < own.cols; a++)
+                for (int t = corpus->first[i], mirror = random_below(random, 2);
+                     mirror && t < corpus->first[i + 1]; t++)
+                    matrix_row(own, t)[a] *= -1;
+        done = held_out_share(corpus, own, labels, states, &copy, error);
+        most = fmax(most, copy);
+    }
+    *share -= most;
+    return done;
+}
+
+/* The most that can be chance of what the labels explain of held-out recordings. Noise gives no
+ * more than its bound; and equal parts were not chosen to fit, so what they explain is no chance.
+ */
+static bool bound_chance(const Corpus *corpus, const int *labels, int states, Random random,
+                         double *most, GError **error) {
     g_auto(Matrix) own = {0};
     g_autofree double *variances = g_new0(double, corpus->looks);
-    double found = 0;
+    double found = 0, equal = 0;
     if (!matrix_alloc(&own, corpus->values.rows, corpus->looks, error))
         return false;
     for (int t = 0; t < own.rows; t++)
         for (int a = 0; a < own.cols; a++)
             variances[a] += pow(matrix_row(own, t)[a] = matrix_row(corpus->values, t)[a], 2);
-    if (!held_out_share(corpus, own, labels, states, &found, error))
+    if (!held_out_share(corpus, own, labels, states, &found, error) ||
+        !share_of_equal_parts(corpus, own, states, &random, &equal, error))
         return false;
-    *ratio =
+    *most =
         exp(share_log_odds(share_of_noise(variances, own.cols, states)) - share_log_odds(found));
+    if (equal > 0 && found > 0)
+        *most = fmin(*most, fmax(0, 1 - equal / found));
     return true;
 }
 
@@ -79,7 +107,7 @@ bool measure_chance(const Corpus *corpus, const int *labels, int states, uint64_
     Corpus head = corpus_head(corpus, RECORDINGS);
     g_auto(Trial) trial = {.states = CLAMP(states, 2, MOST_STATES), .seed = seed};
     double bounded = 1;
-    if (!compare_with_bound(&head, labels, states, &bounded, error) ||
+    if (!bound_chance(&head, labels, states, random_seeded(seed, 0), &bounded, error) ||
         !pieces_cut(&trial.pieces, &head, 2, error) ||
         !job_parallel(job, NULL, 1 + COPIES, search_copy, &trial, error))
         return false;

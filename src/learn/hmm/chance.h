@@ -10,6 +10,7 @@
  * mirrored at random. A copy is as smooth as the original, but its recordings share nothing.
  * *share gets what the copies predict as a share of what the original does, from 0 to 1.
  * Copies with few axes agree by themselves, so *share is also lowered as far as the labels, the
- * steps that were found, explain more than they could of any Gaussian noise. */
+ * steps that were found, explain more than they could of any Gaussian noise, and as far as equal
+ * parts, which no search chose, explain the same. */
 bool measure_chance(const Corpus *corpus, const int *labels, int states, uint64_t seed, Job *job,
                     double *share, GError **error);
