@@ -75,7 +75,9 @@ def learn(tool: Tool, data: Path, method: Method, group: DataSet, seed: int) -> 
     return Outcome(score, len(result.output["steps"]), result.cpu_seconds)
 
 
-def method_row(tool: Tool, data: Path, sets: dict[str, list[DataSet]], name: str, seeds: int) -> list[str]:
+def method_row(
+    tool: Tool, data: Path, sets: dict[str, list[DataSet]], name: str, seeds: int
+) -> list[str]:
     method = METHODS[name]
     cells, scores, seconds = [], [], []
     for groups in sets.values():

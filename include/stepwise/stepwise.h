@@ -180,9 +180,19 @@ typedef struct {
  * strings are the procedure's. */
 int stw_procedure_step(const StwProcedure *procedure, size_t index, StwStep *step);
 int stw_procedure_edge(const StwProcedure *procedure, size_t index, StwEdge *edge);
-/* The features in a row, and the samples a second that it works at. */
+/* The features in a row of its first stream, and the samples a second that it works at. */
 size_t stw_procedure_columns(const StwProcedure *procedure);
 double stw_procedure_rate(const StwProcedure *procedure);
+
+typedef struct {
+    const char *name; /* NULL for a lone stream that has none */
+    int is_camera;
+    size_t columns;
+    double rate; /* samples a second */
+} StwStream;
+
+/* Its cameras and then its tables, one by one. Returns 0 past the last. */
+int stw_procedure_stream(const StwProcedure *procedure, size_t index, StwStream *stream);
 
 typedef struct StwSegments StwSegments;
 
@@ -196,6 +206,23 @@ StwStatus stw_procedure_segment_frames(StwContext *context, StwProcedure *proced
                                        const unsigned char *frames, size_t count, size_t height,
                                        size_t width, double rate, const StwOptions *options,
                                        StwSegments **segments);
+
+/* What a recording has of one stream: rows or frames, as above, and NULL for the other. */
+typedef struct {
+    const char *stream; /* its name or the last part of that; NULL for the first of its kind */
+    size_t count;
+    double rate;
+    double offset; /* the recording's time at which the array begins */
+    const float *rows;
+    size_t columns;
+    const unsigned char *frames;
+    size_t height, width;
+} StwArray;
+
+/* The same for several streams. Those that are not given are inferred from the others. */
+StwStatus stw_procedure_segment_streams(StwContext *context, StwProcedure *procedure,
+                                        const StwArray *arrays, size_t count,
+                                        const StwOptions *options, StwSegments **segments);
 /* Returns 0 past the last. The strings are valid until stw_segments_free. */
 int stw_segments_get(const StwSegments *segments, size_t index, StwSegment *segment);
 void stw_segments_free(StwSegments *segments);

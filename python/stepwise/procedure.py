@@ -2,12 +2,12 @@
 
 import ctypes
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .errors import UsageError, warn_of_untimed_frames
 from .library import Progress, Result, Text, encode, invoke, load
@@ -37,6 +37,55 @@ class _Segment(ctypes.Structure):
     )
 
 
+class _Stream(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("is_camera", c_int), ("columns", c_size_t), ("rate", c_double))
+
+
+class _Array(ctypes.Structure):
+    _fields_ = (
+        ("stream", c_char_p),
+        ("count", c_size_t),
+        ("rate", c_double),
+        ("offset", c_double),
+        ("rows", c_void_p),
+        ("columns", c_size_t),
+        ("frames", c_void_p),
+        ("height", c_size_t),
+        ("width", c_size_t),
+    )
+
+
+def _packed(array: ArrayLike, name: str | None) -> NDArray[Any]:
+    given = np.asarray(array)
+    if given.ndim == 2 and given.dtype.kind in "biuf":
+        return np.ascontiguousarray(given, np.float32)
+    if given.ndim == 4 and given.shape[-1] == 3 and given.dtype == np.uint8:
+        return np.ascontiguousarray(given)
+    raise UsageError(
+        f"{name or 'the array'} is {given.dtype} of shape {given.shape}; give features as time x"
+        " columns, or RGB frames as uint8 of time x height x width x 3"
+    )
+
+
+def _described(held: NDArray[Any], name: str | None, rate: float | None, offset: float) -> _Array:
+    if rate is not None and not rate > 0:
+        raise UsageError(f"the rate is {rate}; give the rows or frames a second")
+    array = _Array(None if name is None else encode(name), len(held), rate or 0, offset)
+    if held.ndim == 2:
+        array.rows, array.columns = held.ctypes.data, held.shape[1]
+    else:
+        array.frames, array.height, array.width = held.ctypes.data, *held.shape[1:3]
+    return array
+
+
+def _by_stream(value: float | Mapping[str, float] | None, names: list[Any]) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        return dict.fromkeys(names, value)
+    if unknown := [name for name in value if name not in names]:
+        raise UsageError(f"'{unknown[0]}' has a rate or an offset but no array; use the same names")
+    return {name: value.get(name) for name in names}
+
+
 _Item = TypeVar("_Item", bound=ctypes.Structure)
 
 
@@ -52,7 +101,8 @@ class Procedure:
 
     steps: dictionaries of id, name, optional, repeats and description, in their usual order
     edges: pairs of names, each a step and one that needs it first
-    columns, rate: the features in a row, and the samples a second that it works at
+    streams: dictionaries of name, is_camera, columns and rate
+    columns, rate: the features in a row of the first, and the samples a second that it works at
     """
 
     def __init__(self, folder: Text, *, backbone: Text | None = None) -> None:
@@ -76,6 +126,15 @@ class Procedure:
             (self.steps[edge.before]["name"], self.steps[edge.after]["name"])
             for edge in _each("stw_procedure_edge", self._handle, _Edge)
         ]
+        self.streams: list[dict[str, Any]] = [
+            {
+                "name": stream.name and stream.name.decode(),
+                "is_camera": bool(stream.is_camera),
+                "columns": stream.columns,
+                "rate": stream.rate,
+            }
+            for stream in _each("stw_procedure_stream", self._handle, _Stream)
+        ]
         self.columns: int = library.stw_procedure_columns(self._handle)
         self.rate: float = library.stw_procedure_rate(self._handle)
 
@@ -85,37 +144,30 @@ class Procedure:
 
     def segment(
         self,
-        array: ArrayLike,
-        rate: float | None = None,
+        array: ArrayLike | Mapping[str, ArrayLike],
+        rate: float | Mapping[str, float] | None = None,
         *,
+        offset: float | Mapping[str, float] | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> list[Result]:
         """The segments of features (time x columns) or RGB frames (time x height x width x 3).
 
         rate is their number a second; the default is that of the procedure's own inputs.
+        Several streams are a dictionary by name, as their rates and offsets in seconds may be.
         """
-        given = np.asarray(array)
-        if given.ndim == 2 and given.dtype.kind in "biuf":
-            name, held = "rows", np.ascontiguousarray(given, np.float32)
-        elif given.ndim == 4 and given.shape[-1] == 3 and given.dtype == np.uint8:
-            name, held = "frames", np.ascontiguousarray(given)
-        else:
-            raise UsageError(
-                f"the array is {given.dtype} of shape {given.shape}; give features as time x"
-                " columns, or RGB frames as uint8 of time x height x width x 3"
-            )
-        if name == "frames" and rate is None:
+        given: Mapping[Any, ArrayLike] = array if isinstance(array, Mapping) else {None: array}
+        held = {name: _packed(each, name) for name, each in given.items()}
+        rates, offsets = (_by_stream(value, list(held)) for value in (rate, offset))
+        if any(each.ndim == 4 and rates[name] is None for name, each in held.items()):
             warn_of_untimed_frames()
-        if rate is not None and not rate > 0:
-            raise UsageError(f"the rate is {rate}; give the rows or frames a second")
-        shape = map(c_size_t, held.shape[:3])
-        arguments = [self._handle, c_void_p(held.ctypes.data), *shape, c_double(rate or 0)]
+        arrays = [_described(held[name], name, rates[name], offsets[name] or 0) for name in held]
+        arguments = [self._handle, (_Array * len(arrays))(*arrays), c_size_t(len(arrays))]
         options = {} if threads is None else {"threads": str(threads)}
         segments = c_void_p()
         try:
             invoke(
-                f"procedure_segment_{name}", arguments, options, progress, segments, stacklevel=3
+                "procedure_segment_streams", arguments, options, progress, segments, stacklevel=3
             )
             return [
                 {

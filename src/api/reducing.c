@@ -1,6 +1,5 @@
 #include "api/reducing.h"
 
-#include "base/limits.h"
 #include "features/recipe.h"
 #include "learn/join.h"
 #include "learn/reduce.h"
@@ -26,19 +25,13 @@ typedef struct {
     GPtrArray *recordings;
     const Tensors *model;
     bool with_thumbnails;
-    Tensors *reducers[LIMIT_STREAMS]; /* of several streams */
-    int widths[LIMIT_STREAMS];
+    Reducers reducers;
 } Loading;
 
 static void loading_clear(Loading *loading) {
-    for (int s = 0; s < LIMIT_STREAMS; s++)
-        tensors_free(loading->reducers[s]);
+    reducers_clear(&loading->reducers);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loading, loading_clear)
-
-static const Tensors *reducer_of(const Loading *loading, int stream) {
-    return loading->reducers[stream] ? loading->reducers[stream] : loading->model;
-}
 
 static bool copy_tensors(Tensors *to, const char *to_prefix, const Tensors *from,
                          const char *prefix, GError **error) {
@@ -53,24 +46,46 @@ static bool copy_tensors(Tensors *to, const char *to_prefix, const Tensors *from
     return true;
 }
 
-static bool open_reducers(Loading *loading, GError **error) {
-    int count = streams_count(loading->streams);
+bool reducers_open(Reducers *reducers, const Tensors *model, int count, GError **error) {
+    *reducers = (Reducers){model, count};
     for (int s = 0; s < count; s++) {
         g_autofree char *prefix = g_strdup_printf("reduce.%d.", s);
-        if (count > 1 && !copy_tensors(loading->reducers[s] = tensors_new(), "reduce.",
-                                       loading->model, prefix, error))
+        if (count > 1 &&
+            !copy_tensors(reducers->own[s] = tensors_new(), "reduce.", model, prefix, error))
             return false;
-        Matrix mean, axes = tensors_find(reducer_of(loading, s), "reduce.axes");
-        if (!tensors_need(reducer_of(loading, s), "reduce.mean", 1, -1, &mean, error))
+        Matrix mean, axes = tensors_find(reducers_at(reducers, s), "reduce.axes");
+        if (!tensors_need(reducers_at(reducers, s), "reduce.mean", 1, -1, &mean, error))
             return false;
-        loading->widths[s] = axes.data ? axes.rows : mean.cols;
+        reducers->width += reducers->widths[s] = axes.data ? axes.rows : mean.cols;
     }
+    return true;
+}
+
+void reducers_clear(Reducers *reducers) {
+    for (int s = 0; s < reducers->count; s++)
+        tensors_free(reducers->own[s]);
+}
+
+const Tensors *reducers_at(const Reducers *reducers, int stream) {
+    return reducers->count > 1 ? reducers->own[stream] : reducers->model;
+}
+
+bool reducers_begin(const Reducers *reducers, Recording *recording, GError **error) {
+    int rows = (int)sample_count(recording->end - recording->start, recording->rate);
+    if (!matrix_alloc(&recording->features, rows, reducers->width, error))
+        return false;
+    for (size_t i = 0; i < matrix_size(recording->features); i++)
+        recording->features.data[i] = NAN;
     return true;
 }
 
 /* Each of the recording's rows takes the part's row at its middle. Streams that were stopped
  * together end within a row of each other, so that much is no gap. */
-static void place_part(const Recording *recording, const Recording *part, Matrix rows, int column) {
+void reducers_place(const Reducers *reducers, Recording *recording, int stream,
+                    const Recording *part, Matrix rows) {
+    int column = 0;
+    for (int s = 0; s < stream; s++)
+        column += reducers->widths[s];
     for (int t = 0; t < recording->features.rows; t++) {
         double time = recording->start + (t + 0.5) / recording->rate - part->offset;
         double row = floor((time - part->start) * part->rate);
@@ -79,6 +94,14 @@ static void place_part(const Recording *recording, const Recording *part, Matrix
             memcpy(out, matrix_row(rows, (int)CLAMP(row, 0, rows.rows - 1)),
                    rows.cols * sizeof(float));
     }
+}
+
+/* In the gap of a lone stream, the last row stands. */
+void reducers_end(const Reducers *reducers, Recording *recording) {
+    float *values = recording->features.data;
+    for (size_t i = 0; reducers->count == 1 && i < matrix_size(recording->features); i++)
+        if (isnan(values[i]))
+            values[i] = i < (size_t)reducers->width ? 0 : values[i - reducers->width];
 }
 
 static bool add_thumbnails(FeatureStore *store, Recording *recording, Recording *part,
@@ -96,34 +119,25 @@ static bool add_thumbnails(FeatureStore *store, Recording *recording, Recording 
 }
 
 static bool read_parts(const Loading *loading, Recording *recording, GError **error) {
-    int count = streams_count(loading->streams), width = 0;
-    for (int s = 0; s < count; s++)
-        width += loading->widths[s];
-    int rows = (int)sample_count(recording->end - recording->start, recording->rate);
-    if (!matrix_alloc(&recording->features, rows, width, error))
+    const Reducers *reducers = &loading->reducers;
+    if (!reducers_begin(reducers, recording, error))
         return false;
-    for (size_t i = 0; i < matrix_size(recording->features); i++)
-        recording->features.data[i] = NAN;
     const char *shown = recordings_at(recording->parts, 0)->stream;
-    for (int s = 0, column = 0; s < count; column += loading->widths[s++]) {
+    for (int s = 0; s < reducers->count; s++) {
         FeatureStore *store = streams_store(loading->streams, s);
         g_autoptr(GPtrArray) parts = streams_parts_new(loading->streams, recording, s);
         for (int p = 0; p < (int)parts->len; p++) {
             Recording *part = recordings_at(parts, p);
             g_auto(Matrix) reduced = {0};
             if (!feature_store_scan(store, part, reduce_block,
-                                    &(Reducing){reducer_of(loading, s), &reduced}, error) ||
+                                    &(Reducing){reducers_at(reducers, s), &reduced}, error) ||
                 (loading->with_thumbnails && g_strcmp0(part->stream, shown) == 0 &&
                  !add_thumbnails(store, recording, part, error)))
                 return false;
-            place_part(recording, part, reduced, column);
+            reducers_place(reducers, recording, s, part, reduced);
         }
     }
-    /* In the gap of a lone stream, the last row stands. */
-    for (size_t i = 0; count == 1 && i < matrix_size(recording->features); i++)
-        if (isnan(recording->features.data[i]))
-            recording->features.data[i] =
-                i < (size_t)width ? 0 : recording->features.data[i - width];
+    reducers_end(reducers, recording);
     return true;
 }
 
@@ -139,7 +153,8 @@ static bool read_one(int index, void *data, GError **error) {
 }
 
 static bool read_all(Loading *loading, Job *job, GError **error) {
-    return open_reducers(loading, error) &&
+    return reducers_open(&loading->reducers, loading->model, streams_count(loading->streams),
+                         error) &&
            job_parallel(job, "Reading features", (int)loading->recordings->len, read_one, loading,
                         error);
 }
@@ -204,6 +219,7 @@ bool reducing_fit(const Streams *streams, GPtrArray *recordings, Tensors *model,
             return false;
     }
     return read_all(&loading, job, error) &&
-           (count == 1 || join_fit(model, recordings, loading.widths, rates, count, error)) &&
+           (count == 1 ||
+            join_fit(model, recordings, loading.reducers.widths, rates, count, error)) &&
            join_all(&loading, job, error);
 }

@@ -53,25 +53,33 @@ static bool has_backbone(const json_t *recipe) {
     return json_get_text(recipe, "backbone") != NULL;
 }
 
-static bool add_stored(Streams *streams, GError **error) {
-    const json_t *recipe = streams->recipe, *stored = json_object_get(recipe, "streams");
-    size_t count = json_array_size(stored);
-    if (count <= 1)
-        return add_stream(streams, json_get_text(json_array_get(stored, 0), "name"),
-                          has_backbone(recipe), true, recipe, error);
-    double rate = json_get_number(recipe, "joined_rate");
-    for (size_t s = 0; s < count; s++) {
-        const char *name = json_get_text(json_array_get(stored, s), "name");
-        const json_t *own = json_object_get(json_array_get(stored, s), "recipe");
-        if (!name || !own || count > LIMIT_STREAMS ||
-            !(rate >= RECIPE_LEAST_RATE && rate <= RECIPE_MOST_RATE))
-            return fail(
-                error, ERROR_INPUT,
-                "procedure.json has a damaged list of streams; restore the file, or make it again");
-        if (!add_stream(streams, name, has_backbone(own), false, own, error))
-            return false;
+bool streams_read_recipe(const json_t *recipe, StoredStream *stored, int *count, double *rate,
+                         GError **error) {
+    const json_t *list = json_object_get(recipe, "streams");
+    size_t listed = json_array_size(list);
+    *rate = json_get_number(recipe, listed > 1 ? "joined_rate" : "rate");
+    *count = (int)CLAMP(listed, 1, LIMIT_STREAMS);
+    bool sound = listed <= 1 || (listed <= LIMIT_STREAMS && *rate >= RECIPE_LEAST_RATE &&
+                                 *rate <= RECIPE_MOST_RATE);
+    for (int s = 0; s < *count; s++) {
+        const json_t *each = json_array_get(list, s);
+        stored[s] = (StoredStream){json_get_text(each, "name"),
+                                   listed > 1 ? json_object_get(each, "recipe") : recipe};
+        sound &= listed <= 1 || (stored[s].name && stored[s].recipe);
     }
-    return true;
+    return sound ||
+           fail(error, ERROR_INPUT,
+                "procedure.json has a damaged list of streams; restore the file, or make it again");
+}
+
+static bool add_stored(Streams *streams, GError **error) {
+    StoredStream stored[LIMIT_STREAMS];
+    int count = 0;
+    bool done = streams_read_recipe(streams->recipe, stored, &count, &(double){0}, error);
+    for (int s = 0; done && s < count; s++)
+        done = add_stream(streams, stored[s].name, has_backbone(stored[s].recipe), count == 1,
+                          stored[s].recipe, error);
+    return done;
 }
 
 Streams *streams_new(const json_t *recipe, const Settings *settings, Job *job, GError **error) {

@@ -4,6 +4,16 @@
 
 #include "features/store.h"
 
+typedef struct {
+    const char *name; /* NULL for a lone stream that has none */
+    const json_t *recipe;
+} StoredStream;
+
+/* The streams of a procedure's recipe, up to LIMIT_STREAMS, and the rate that they are joined at.
+ */
+bool streams_read_recipe(const json_t *recipe, StoredStream *stored, int *count, double *rate,
+                         GError **error);
+
 typedef struct Streams Streams;
 
 /* The recipe is a procedure's, or NULL. It borrows the settings and the job. */

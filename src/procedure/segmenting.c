@@ -47,23 +47,17 @@ static bool segment_one(int index, void *data, GError **error) {
     return false;
 }
 
-Segments *procedure_segment(const Procedure *procedure, const GPtrArray *recordings,
-                            const Constraints *constraints, Job *job, GError **error) {
-    if (!procedure_need_model(procedure, error))
-        return NULL;
-    g_auto(StepModel) model = {0};
+Segments *procedure_segment_with(const Procedure *procedure, const StepModel *model,
+                                 const GPtrArray *recordings, const Constraints *constraints,
+                                 Job *job, GError **error) {
     g_autoptr(Settings) settings = learn_settings_from_json(procedure->settings, error);
     if (!settings)
-        return NULL;
-    bool by_model = learn_uses_step_model(settings);
-    if (by_model && !procedure_step_model(procedure, &model, job, error))
         return NULL;
     int count = (int)recordings->len;
     g_autofree Labelling *labellings = alloc_new(Labelling, count, error);
     if (!labellings)
         return NULL;
-    Segmenting work = {procedure, settings, recordings, constraints, job, by_model ? &model : NULL,
-                       labellings};
+    Segmenting work = {procedure, settings, recordings, constraints, job, model, labellings};
     g_autoptr(Segments) segments = segments_new();
     bool done = job_parallel(job, "Segmenting", count, segment_one, &work, error);
     for (int i = 0; i < count; i++) {
@@ -72,4 +66,17 @@ Segments *procedure_segment(const Procedure *procedure, const GPtrArray *recordi
         labelling_clear(&labellings[i]);
     }
     return done ? g_steal_pointer(&segments) : NULL;
+}
+
+Segments *procedure_segment(const Procedure *procedure, const GPtrArray *recordings,
+                            const Constraints *constraints, Job *job, GError **error) {
+    if (!procedure_need_model(procedure, error))
+        return NULL;
+    g_auto(StepModel) model = {0};
+    g_autoptr(Settings) settings = learn_settings_from_json(procedure->settings, error);
+    bool by_model = settings && learn_uses_step_model(settings);
+    if (!settings || (by_model && !procedure_step_model(procedure, &model, job, error)))
+        return NULL;
+    return procedure_segment_with(procedure, by_model ? &model : NULL, recordings, constraints, job,
+                                  error);
 }

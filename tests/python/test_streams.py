@@ -7,6 +7,7 @@ import pytest
 from support import CLI, read_rows, stepwise, write_rows
 
 from robots import FPS, STEPS, TOP, WRIST, episode, phases, write_data_set
+from stepwise import Procedure, UsageError
 
 pytestmark = pytest.mark.skipif(not CLI, reason="STEPWISE_CLI names the tool")
 NUMBERS = [0, 1, 3, 4, 7, 12]
@@ -67,11 +68,39 @@ def test_flags_choose_streams_and_a_procedure_keeps_to_its_own(sets):
     assert f"one of {TOP}, {WRIST}" in refused
 
 
+def test_a_real_arms_few_smooth_axes_give_reliable_steps(tmp_path):
+    if not (data := os.environ.get("STEPWISE_DATA")):
+        pytest.skip("needs lerobot/can-v3 in the folder that STEPWISE_DATA names")
+    flags = ["--streams=state", "--steps=8", "--json"]
+    learned = stepwise(tmp_path, "learn", f"{data}/lerobot/can-v3", "-o", "out", *flags).stdout
+    quality = json.loads(learned)["quality"]
+    assert quality["reliable"] and quality["accuracy"] - quality["chance"] > 0.25
+
+
 def test_a_lone_video_is_segmented_with_a_note(sets):
     shutil.copy(sets / f"v2.1/videos/chunk-000/{TOP}/episode_000004.mp4", sets / "lone.mp4")
     said = stepwise(sets, "segment", "all-v3.0", "lone.mp4", "-o", "lone.csv").stderr
     assert "'lone' lacks the stream 'observation.state'" in said
     assert_true_cuts(read_rows(sets / "lone.csv"), "lone", 4)
+
+
+def test_arrays_of_several_streams_are_segmented_in_memory(sets):
+    procedure, own = Procedure(sets / "all-v3.0"), episode(20)
+    assert [(each["name"], each["is_camera"]) for each in procedure.streams] == [
+        (name, name in (TOP, WRIST)) for name in streams_of(sets / "all-v3.0")
+    ]
+    frames = own[WRIST].repeat(12, 1).repeat(16, 2).astype("u1")
+    state = own["observation.state"]
+    assert_true_cuts(procedure.segment(state, FPS), "array", 20)
+    late = {"wrist": frames, "state": state[10:].repeat(3, 0)}
+    rates = {"wrist": FPS, "state": 3 * FPS}
+    found = procedure.segment(late, rates, offset={"wrist": 2, "state": 3})
+    assert found[0]["start"] == 2
+    assert_true_cuts(found, "array", 20, shift=2)
+    with pytest.raises(UsageError, match=f"no stream 'side'; give one of {TOP}, "):
+        procedure.segment({"side": state})
+    with pytest.raises(ValueError, match="action: the rows have 2 columns"):
+        procedure.segment({"action": state[:, :2]})
 
 
 def test_without_pyarrow_format_2_is_read_from_its_videos(sets, tmp_path):
