@@ -126,9 +126,10 @@ static bool run(Call *call, GError **error) {
     g_autoptr(GPtrArray) recordings =
         own ? g_ptr_array_ref(procedure->recordings)
             : reader_recordings(&reader, call, call->inputs, false, error);
+    if (!recordings)
+        return false;
     g_autoptr(Segments) segments =
-        recordings && !own ? procedure_segment_known(procedure, recordings, call->job, error)
-                           : NULL;
+        own ? NULL : procedure_segment_known(procedure, recordings, call->job, error);
     json_t *ranking = own || segments
                           ? ranking_new(procedure, reference, recordings,
                                         own ? procedure->segments : segments, call->job, error)
