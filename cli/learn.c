@@ -21,6 +21,21 @@ static void print_step(const json_t *step, int width, int recordings) {
            json_is_true(json_object_get(step, "repeats")) ? ", repeats" : "");
 }
 
+static void print_loop(const json_t *loop) {
+    const json_t *names = json_object_get(loop, "steps"), *counts = json_object_get(loop, "counts");
+    double least = json_number_value(json_array_get(counts, 0));
+    double most = json_number_value(json_array_get(counts, 1));
+    printf("\nA loop, done %.0f", least);
+    if (most > least)
+        printf(" to %.0f", most);
+    printf(" time%s: ", most == 1 ? "" : "s");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        printf("%s", i ? ", " : "");
+        print_padded(json_string_value(json_array_get(names, i)), 0);
+    }
+    printf("\n");
+}
+
 static void print_learned(const json_t *result, const char *procedure) {
     const json_t *steps = json_object_get(result, "steps"),
                  *quality = json_object_get(result, "quality");
@@ -30,6 +45,9 @@ static void print_learned(const json_t *result, const char *procedure) {
     printf("  %-*s  %11s  %-26s  %s\n", width, "step", "median", "middle half", "recordings");
     for (size_t i = 0; i < json_array_size(steps); i++)
         print_step(json_array_get(steps, i), width, recordings);
+    const json_t *loops = json_object_get(result, "loops");
+    for (size_t i = 0; i < json_array_size(loops); i++)
+        print_loop(json_array_get(loops, i));
     printf("\nHeld out and judged one by one, %.0f%% of moments get the same step (chance: "
            "%.0f%%).\n",
            100 * number_at(quality, "accuracy"), 100 * number_at(quality, "chance"));

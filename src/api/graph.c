@@ -1,5 +1,6 @@
 #include "api/segment_source.h"
 #include "base/files.h"
+#include "base/repetitions.h"
 #include "formats/graph_text.h"
 #include "learn/task_graph.h"
 
@@ -39,6 +40,7 @@ static bool run(Call *call, GError **error) {
                     "%s names no step; give labels with at least one row that is not " BACKGROUND,
                     call->first);
     call->json = task_graph_to_json(graph);
+    json_object_set_new(call->json, "loop_counts", loop_counts_to_json(graph, source.segments));
     g_autofree char *text = graph_to_text(graph, format, error);
     if (!text || output)
         return text && file_write_text(output, text, error);

@@ -1,6 +1,7 @@
 #include "api/teaching.h"
 
 #include "api/saving.h"
+#include "base/repetitions.h"
 #include "review/time_study.h"
 
 const Setting teaching_settings[] = {
@@ -32,6 +33,8 @@ static json_t *result_new(const Procedure *procedure, GError **error) {
     json_object_update_new(
         result, json_pack("{si sb sO}", "recordings", (int)procedure->recordings->len, "reliable",
                           procedure_reliable(procedure), "quality", procedure->quality));
+    json_object_set_new(result, "loop_counts",
+                        loop_counts_to_json(procedure->graph, procedure->segments));
     if (procedure_has_cycles(procedure))
         json_object_set(result, "time_study", study);
     return result;

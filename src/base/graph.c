@@ -1,6 +1,7 @@
 #include "base/graph.h"
 
 #include "base/limits.h"
+#include "base/loops.h"
 #include "base/segments.h"
 
 const char *const STEP_VALUE_NAMES[] = {NULL, "value-added", "necessary", "waste"};
@@ -88,10 +89,11 @@ static void step_clear(void *data) {
 }
 
 TaskGraph *task_graph_new(void) {
-    TaskGraph *graph = g_new(TaskGraph, 1);
+    TaskGraph *graph = g_new0(TaskGraph, 1);
     graph->steps = g_array_new(false, true, sizeof(Step));
     g_array_set_clear_func(graph->steps, step_clear);
     graph->edges = g_array_new(false, true, sizeof(Edge));
+    graph->loops = loops_new();
     return graph;
 }
 
@@ -100,6 +102,7 @@ void task_graph_free(TaskGraph *graph) {
         return;
     g_array_unref(graph->steps);
     g_array_unref(graph->edges);
+    g_array_unref(graph->loops);
     g_free(graph);
 }
 
@@ -174,7 +177,7 @@ json_t *task_graph_to_json(const TaskGraph *graph) {
         json_array_append_new(edges, json_pack("[ss]", task_graph_step(graph, edge.before)->name,
                                                task_graph_step(graph, edge.after)->name));
     }
-    return json_pack("{so so}", "steps", steps, "edges", edges);
+    return json_pack("{so so so}", "steps", steps, "edges", edges, "loops", loops_to_json(graph));
 }
 
 static bool read_step(TaskGraph *graph, json_t *object, GError **error) {

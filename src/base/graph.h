@@ -37,9 +37,18 @@ typedef struct {
     int before, after;
 } Edge;
 
+/* Steps that are done several times in a row. They all repeat, and each is in one loop at most.
+ * See base/loops.h, and base/repetitions.h for counting. */
 typedef struct {
-    GArray *steps; /* of Step */
-    GArray *edges; /* of Edge */
+    GArray *steps;   /* of int: indexes, in the order of one repetition */
+    int least, most; /* the counts that a recording may have, unless it leaves the loop out */
+} Loop;
+
+typedef struct {
+    GArray *steps;     /* of Step */
+    GArray *edges;     /* of Edge */
+    GArray *loops;     /* of Loop */
+    bool loops_edited; /* by the user, so that learning must not replace them */
 } TaskGraph;
 
 TaskGraph *task_graph_new(void);
@@ -65,9 +74,9 @@ int task_graph_need(const TaskGraph *graph, const char *name, GError **error);
 /* size x size: [a * size + b] says that a must come before b, directly or through other steps. */
 bool *task_graph_closure_new(const TaskGraph *graph, GError **error);
 
-/* {"steps": [{"id", "name", "optional", "repeats"}], "edges": [[before, after]]}, edges by name.
- * A step also has the notes that there are: "description", "value", "picture": {"recording",
- * "time"}. */
+/* {"steps": [{"id", "name", "optional", "repeats"}], "edges": [[before, after]], "loops"}, with
+ * edges by name. A step also has the notes that there are: "description", "value", "picture":
+ * {"recording", "time"}. */
 json_t *task_graph_to_json(const TaskGraph *graph);
-/* Reads that form as a user may have edited it. Messages start with source. */
+/* Reads that form as a user may have edited it, but for the loops. Messages start with source. */
 TaskGraph *task_graph_from_json(const json_t *object, const char *source, GError **error);

@@ -5,6 +5,8 @@
 #include "base/json.h"
 
 #define BACKGROUND "background"
+/* Rows that lie closer than this many seconds touch. */
+#define TOUCHING 2e-3
 
 typedef struct {
     const char *recording;

@@ -1,5 +1,6 @@
 #include "editor/changes.h"
 
+#include "base/loops.h"
 #include "editor/split.h"
 #include "procedure/names.h"
 #include "procedure/rows.h"
@@ -144,6 +145,7 @@ static bool describe(Procedure *procedure, json_t *change, GError **error) {
     procedure->graph_edited |= optional != step->optional || repeats != step->repeats;
     step->optional = optional;
     step->repeats = repeats;
+    task_graph_prune_loops(procedure->graph);
     return step_notes_update(&step->notes, members, error);
 }
 

@@ -1,5 +1,6 @@
 #include "editor/split.h"
 
+#include "base/loops.h"
 #include "procedure/rows.h"
 #include "procedure/saying.h"
 
@@ -35,6 +36,10 @@ static void follow_rules(TaskGraph *graph, int step, int second) {
     g_array_append_vals(graph->edges, &(Edge){step, second}, 1);
     task_graph_step(graph, second)->optional = task_graph_step(graph, step)->optional;
     task_graph_step(graph, second)->repeats = task_graph_step(graph, step)->repeats;
+    int index = task_graph_loop_of(graph, step);
+    Loop *loop = index >= 0 ? task_graph_loop(graph, index) : NULL;
+    if (loop)
+        g_array_insert_val(loop->steps, loop_place(loop, step) + 1, second);
 }
 
 bool step_split(Procedure *procedure, int step, int second, const Recording *recording, double time,

@@ -1,6 +1,7 @@
 #include "formats/graph_text.h"
 
 #include "base/files.h"
+#include "base/loops.h"
 #include "formats/text.h"
 
 #include <string.h>
@@ -34,6 +35,32 @@ static void append_numbers(GString *out, const char *title, const bool *set, int
     g_string_append(out, any ? "\n" : "");
 }
 
+static void append_loop(GString *out, const TaskGraph *graph, const Loop *loop) {
+    g_autofree char *counts = loop_counts_text_new(loop);
+    g_string_append_printf(out, "Loop, %s: ", counts);
+    for (int place = 0; place < loop_size(loop); place++) {
+        g_string_append_printf(out, "%s%d. ", place ? ", " : "", loop_step(loop, place) + 1);
+        append_plain(out, task_graph_step(graph, loop_step(loop, place))->name);
+    }
+    g_string_append_c(out, '\n');
+}
+
+/* Each loop is an arrow from its last step back to its first. */
+static void append_returns(GString *out, const TaskGraph *graph, bool mermaid) {
+    for (int i = 0; i < task_graph_loops(graph); i++) {
+        const Loop *loop = task_graph_loop(graph, i);
+        int first = task_graph_step(graph, loop_step(loop, 0))->id;
+        int last = task_graph_step(graph, loop_step(loop, loop_size(loop) - 1))->id;
+        g_autofree char *counts = loop_counts_text_new(loop);
+        if (mermaid)
+            g_string_append_printf(out, "  s%d -. \"%s\" .-> s%d\n", last, counts, first);
+        else
+            g_string_append_printf(
+                out, "  s%d -> s%d [label=\" %s\", style=dashed, constraint=false];\n", last, first,
+                counts);
+    }
+}
+
 static bool write_text(const TaskGraph *graph, GString *out, GError **error) {
     int size = task_graph_size(graph);
     g_autofree bool *before = task_graph_closure_new(graph, error),
@@ -58,6 +85,8 @@ static bool write_text(const TaskGraph *graph, GString *out, GError **error) {
             unordered[j] = j != i && !before[i * size + j] && !before[j * size + i];
         append_numbers(out, "       may swap with ", unordered, size);
     }
+    for (int i = 0; i < task_graph_loops(graph); i++)
+        append_loop(g_string_append(out, i ? "" : "\n"), graph, task_graph_loop(graph, i));
     return true;
 }
 
@@ -85,6 +114,7 @@ static bool write_dot(const TaskGraph *graph, GString *out, GError **error G_GNU
         g_string_append_printf(out, "  s%d -> s%d;\n", task_graph_step(graph, edge.before)->id,
                                task_graph_step(graph, edge.after)->id);
     }
+    append_returns(out, graph, false);
     g_string_append(out, "}\n");
     return true;
 }
@@ -111,6 +141,7 @@ static bool write_mermaid(const TaskGraph *graph, GString *out, GError **error G
         g_string_append_printf(out, "  s%d --> s%d\n", task_graph_step(graph, edge.before)->id,
                                task_graph_step(graph, edge.after)->id);
     }
+    append_returns(out, graph, true);
     return true;
 }
 

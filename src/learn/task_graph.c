@@ -1,6 +1,7 @@
 #include "learn/task_graph.h"
 
 #include "base/limits.h"
+#include "learn/graph/loop_search.h"
 #include "learn/graph/search.h"
 
 static int first_row(SegmentRun run, const char *step) {
@@ -29,6 +30,10 @@ bool task_graph_learn(TaskGraph *graph, const Segments *segments, GError **error
         task_graph_step(graph, i)->optional = recordings - orders.having[i] > RARE * recordings;
         task_graph_step(graph, i)->repeats = orders.repeats[i];
     }
+    if (!graph->loops_edited)
+        loops_find(graph, segments);
+    for (int i = 0; i < orders.steps; i++)
+        task_graph_step(graph, i)->repeats |= task_graph_loop_of(graph, i) >= 0;
     return prerequisites_find(&orders, g_array_set_size(graph->edges, 0), error);
 }
 

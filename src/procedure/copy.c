@@ -1,5 +1,6 @@
 #include "procedure/copy.h"
 
+#include "base/loops.h"
 #include "procedure/rows.h"
 #include "procedure/saying.h"
 #include "procedure/stored.h"
@@ -36,7 +37,10 @@ Procedure *procedure_copy(const Procedure *procedure, GError **error) {
     g_autoptr(json_t) graph = task_graph_to_json(procedure->graph);
     task_graph_free(copy->graph);
     copy->graph = task_graph_from_json(graph, procedure->folder, error);
-    bool done = copy->graph && copy_tensors(copy->model, procedure->model, error) &&
+    if (!copy->graph || !loops_from_json(copy->graph, json_object_get(graph, "loops"), NULL, error))
+        return NULL;
+    copy->graph->loops_edited = procedure->graph->loops_edited;
+    bool done = copy_tensors(copy->model, procedure->model, error) &&
                 copy_tensors(copy->planner_model, procedure->planner_model, error);
     return done ? g_steal_pointer(&copy) : NULL;
 }

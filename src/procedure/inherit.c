@@ -2,6 +2,7 @@
 
 #include "base/labelling.h"
 #include "base/limits.h"
+#include "base/loops.h"
 #include "math/hungarian.h"
 #include "procedure/names.h"
 
@@ -82,6 +83,9 @@ static bool match_by_time(const Procedure *previous, Matrix shared, States state
 static const char *stake_in(const Procedure *previous, const Step *step) {
     if (step_notes_any(&step->notes))
         return "notes on it";
+    if (previous->graph->loops_edited &&
+        task_graph_loop_of(previous->graph, task_graph_find(previous->graph, step->name)) >= 0)
+        return "loop";
     if (previous->graph_edited)
         return "task graph";
     /* A name that was only ever in the user's rows has gone because they changed those rows. */
@@ -146,6 +150,17 @@ bool inherit_match(const Procedure *procedure, const Learned *learned, States st
     return true;
 }
 
+void inherit_loops(TaskGraph *graph, const TaskGraph *previous) {
+    int becomes[LIMIT_STEPS];
+    for (int i = 0; i < task_graph_size(previous); i++) {
+        const Step *earlier = task_graph_step(previous, i);
+        int named = task_graph_find(graph, earlier->name),
+            same = task_graph_find_id(graph, earlier->id);
+        becomes[i] = same >= 0 ? same : named;
+    }
+    task_graph_take_loops(graph, previous, becomes);
+}
+
 void inherit_rules(TaskGraph *graph, const TaskGraph *previous) {
     for (int i = 0; i < task_graph_size(previous); i++) {
         const Step *earlier = task_graph_step(previous, i);
@@ -164,4 +179,5 @@ void inherit_rules(TaskGraph *graph, const TaskGraph *previous) {
         if (edge.before >= 0 && edge.after >= 0)
             g_array_append_val(graph->edges, edge);
     }
+    task_graph_prune_loops(graph);
 }

@@ -17,5 +17,6 @@ typedef struct {
 bool inherit_match(const Procedure *procedure, const Learned *learned, States states, int *ancestor,
                    Job *job, GError **error);
 
-/* Copies the user's edges and marks onto the steps of the same ids. */
+/* Copy the user's loops, and their edges and marks, onto the steps of the same ids. */
+void inherit_loops(TaskGraph *graph, const TaskGraph *previous);
 void inherit_rules(TaskGraph *graph, const TaskGraph *previous);

@@ -40,6 +40,6 @@ bool procedure_labels_edited(const Procedure *procedure) {
     for (int i = 0; i < task_graph_size(procedure->graph); i++)
         if (step_notes_any(&task_graph_step(procedure->graph, i)->notes))
             return true;
-    return procedure->graph_edited ||
+    return procedure->graph_edited || procedure->graph->loops_edited ||
            json_get_number(procedure->settings, FINGERPRINT) != fingerprint_of(procedure->segments);
 }

@@ -130,7 +130,8 @@ static bool read_procedure(Procedure *procedure, ProcedureAccess access, GError 
     procedure->planner = access == PROCEDURE_NEW_PLANNER ? NULL : object_or_null(planner);
     task_graph_free(procedure->graph);
     procedure->graph = task_graph_from_json(manifest, path, error);
-    return procedure->graph && read_states(procedure, states, path, error) &&
+    return procedure->graph && written_restore_loops(procedure, path, error) &&
+           read_states(procedure, states, path, error) &&
            read_model(procedure, files, "model", &procedure->model, error) &&
            (!procedure->planner || read_planner(procedure, files, error)) &&
            read_recordings(procedure, files, recordings, error) && read_words(procedure, error);

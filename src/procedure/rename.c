@@ -1,5 +1,7 @@
 #include "procedure/stored.h"
 
+#include "base/limits.h"
+#include "base/loops.h"
 #include "procedure/names.h"
 #include "procedure/saying.h"
 
@@ -108,7 +110,11 @@ static bool merge(Procedure *procedure, int gone, int kept, const char *name, GE
         task_graph_step(graph, kept)->repeats |= task_graph_step(graph, gone)->repeats;
         step_notes_fill(&task_graph_step(graph, kept)->notes, &task_graph_step(graph, gone)->notes);
     }
+    int becomes[LIMIT_STEPS];
+    for (int step = 0; step < task_graph_size(graph); step++)
+        becomes[step] = step == gone ? -1 : index_after_merge(step, gone, kept);
     g_array_remove_index(graph->steps, gone);
+    task_graph_take_loops(graph, graph, becomes);
     for (guint state = 0; state < procedure->step_of_state->len; state++) {
         int *step = &g_array_index(procedure->step_of_state, int, state);
         *step = index_after_merge(*step, gone, kept);

@@ -111,6 +111,8 @@ bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job 
                  learned->states - unused, learned->states);
     json_decref(procedure->quality);
     procedure->quality = json_incref(learned->quality);
+    if (previous->loops_edited)
+        inherit_loops(procedure->graph, previous);
     if (!replace_guesses(procedure, learned, error) ||
         !task_graph_learn(procedure->graph, procedure->segments, error))
         return false;

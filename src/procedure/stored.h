@@ -101,6 +101,7 @@ Segments *sheet_version_read(const Procedure *procedure, const char *name, WordK
 /* written.c: the manifest's "written". */
 json_t *written_describe(const Procedure *procedure);
 void written_restore(Procedure *procedure);
+bool written_restore_loops(Procedure *procedure, const char *path, GError **error);
 /* False for one that was added since the procedure was last saved. */
 bool written_has_recording(const Procedure *procedure, const char *name);
 /* Whether one recording's rows have the digest that was saved. */

@@ -1,6 +1,8 @@
 /* Users edit procedure.json and the sheets. What was saved tells their changes from our guesses. */
 #include "procedure/stored.h"
 
+#include "base/loops.h"
+
 /* Confidence is left out, and times count to the millisecond, so that a spreadsheet that only
  * saves the file again changes nothing. */
 static char *rows_digest_new(SegmentRun run) {
@@ -22,6 +24,23 @@ static char *rules_digest_new(const TaskGraph *graph) {
         g_string_append_printf(text, "%d>%d ", edge.before, edge.after);
     }
     return digest_new(text->str, text->len);
+}
+
+/* By the steps' ids, so that a new name changes nothing. */
+static json_t *loop_ids_new(const TaskGraph *graph, const Loop *loop) {
+    json_t *ids = json_array();
+    for (int place = 0; place < loop_size(loop); place++)
+        json_array_append_new(ids,
+                              json_integer(task_graph_step(graph, loop_step(loop, place))->id));
+    return ids;
+}
+
+static json_t *written_loops_new(const TaskGraph *graph) {
+    json_t *list = loops_to_json(graph);
+    for (int i = 0; i < task_graph_loops(graph); i++)
+        json_object_set_new(json_array_get(list, i), "steps",
+                            loop_ids_new(graph, task_graph_loop(graph, i)));
+    return list;
 }
 
 static json_t *json_string_taking(char *text) {
@@ -87,7 +106,9 @@ json_t *written_describe(const Procedure *procedure) {
     json_t *rules = procedure->graph_edited
                         ? json_null()
                         : json_string_taking(rules_digest_new(procedure->graph));
-    return json_pack("{so so so so so so}", "graph", rules, "steps", ids, "segments",
+    return json_pack("{so so sb so so so so so}", "graph", rules, "loops",
+                     written_loops_new(procedure->graph), "loops_edited",
+                     procedure->graph->loops_edited, "steps", ids, "segments",
                      row_digests_new(procedure), "former",
                      living_ids_new(procedure->stored->former, procedure->graph), "found",
                      found_new(procedure), "labels", json_copy(procedure->stored->labels));
@@ -102,6 +123,40 @@ static void restore_versions(json_t *versions, const json_t *list) {
                               json_pack("{ss? so?}", "file", json_get_text(version, "file"),
                                         "steps", json_deep_copy(ids)));
     }
+}
+
+static bool was_in_loop(const json_t *saved, int id) {
+    for (size_t i = 0; i < json_array_size(saved); i++) {
+        const json_t *ids = json_object_get(json_array_get(saved, i), "steps");
+        for (size_t place = 0; place < json_array_size(ids); place++)
+            if (json_integer_value(json_array_get(ids, place)) == id)
+                return true;
+    }
+    return false;
+}
+
+/* The later word holds: a step that the user puts into a loop repeats, and one that they stop from
+ * repeating ends its loop. */
+bool written_restore_loops(Procedure *procedure, const char *path, GError **error) {
+    TaskGraph *graph = procedure->graph;
+    g_autoptr(json_t) ids = json_object();
+    json_object_update(ids, stored_written(procedure, "former"));
+    json_object_update(ids, stored_written(procedure, "steps"));
+    if (!loops_from_json(graph, json_object_get(procedure->stored->manifest, "loops"), ids,
+                         error)) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    const json_t *saved = stored_written(procedure, "loops");
+    for (int i = 0; i < task_graph_size(graph); i++) {
+        Step *step = task_graph_step(graph, i);
+        step->repeats |= task_graph_loop_of(graph, i) >= 0 && !was_in_loop(saved, step->id);
+    }
+    g_autoptr(json_t) now = written_loops_new(graph);
+    graph->loops_edited = json_is_true(stored_written(procedure, "loops_edited")) ||
+                          (saved ? !json_equal(saved, now) : task_graph_loops(graph) > 0);
+    task_graph_prune_loops(graph);
+    return true;
 }
 
 void written_restore(Procedure *procedure) {

@@ -4,24 +4,6 @@
 #include "learn/task_graph.h"
 #include "support/segment_rows.h"
 
-/* A word for each recording and a letter for each segment: 10 s for a capital and 1 s for a small
- * one. A dot is a pause. */
-static Segments *spelled(const char *words, double confidence) {
-    Segments *segments = segments_new();
-    int recording = 0;
-    double now = 0;
-    for (const char *at = words; *at; at++) {
-        recording += *at == ' ';
-        double length = g_ascii_isupper(*at) ? 10 : 1;
-        Segment row = {text_of("%d", recording), now, now + length,
-                       text_of("%c", g_ascii_toupper(*at)), confidence};
-        now += length;
-        if (g_ascii_isalpha(*at))
-            assert_ok(segments_add(segments, row, &error));
-    }
-    return segments;
-}
-
 /* Such as "A B? C*: AB BC", for an optional B and a C that repeats. */
 static const char *describe(const Segments *segments) {
     g_autoptr(TaskGraph) graph = NULL;
@@ -42,7 +24,7 @@ static const char *describe(const Segments *segments) {
 }
 
 static const char *graph_of(const char *words) {
-    g_autoptr(Segments) segments = spelled(words, NAN);
+    g_autoptr(Segments) segments = segments_spelled(words, NAN);
     return describe(segments);
 }
 
@@ -81,7 +63,7 @@ TEST(edges_survive_a_few_wrong_segments) {
 }
 
 TEST(a_pause_parts_two_turns_only_in_a_users_labels) {
-    g_autoptr(Segments) guessed = spelled("AB.BC AB.BC", 0.9);
+    g_autoptr(Segments) guessed = segments_spelled("AB.BC AB.BC", 0.9);
     assert_string_equal(describe(guessed), "A B C: AB BC");
     assert_string_equal(graph_of("AB.BC AB.BC"), "A B* C: AB BC");
     assert_string_equal(graph_of("ABBC ABBC"), "A B C: AB BC");
@@ -94,7 +76,7 @@ TEST(a_step_done_while_another_runs_is_not_ordered_with_it) {
 }
 
 TEST(precedence_counts_the_recordings_with_both_steps) {
-    g_autoptr(Segments) segments = spelled("AB ABA BA A CB", NAN);
+    g_autoptr(Segments) segments = segments_spelled("AB ABA BA A CB", NAN);
     Precedence count = precedence_count(segments, "A", "B");
     assert_int_equal(count.before, 2);
     assert_int_equal(count.both, 3);

@@ -25,3 +25,19 @@ const char *rows_text(const Segments *segments) {
     }
     return text_of("%s", text->str);
 }
+
+Segments *segments_spelled(const char *words, double confidence) {
+    Segments *segments = segments_new();
+    int recording = 0;
+    double now = 0;
+    for (const char *at = words; *at; at++) {
+        recording += *at == ' ';
+        double length = g_ascii_isupper(*at) ? 10 : 1;
+        Segment row = {text_of("%d", recording), now, now + length,
+                       text_of("%c", g_ascii_toupper(*at)), confidence};
+        now += length;
+        if (g_ascii_isalpha(*at))
+            assert_ok(segments_add(segments, row, &error));
+    }
+    return segments;
+}

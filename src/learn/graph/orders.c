@@ -4,8 +4,6 @@
 
 /* A turn shorter than this share of the step's longest in the recording is a stray piece of it. */
 static const double STRAY = 0.2;
-/* Rows that lie closer than this many seconds touch. */
-static const double TOUCHING = 2e-3;
 
 /* A guess that only background parts from the last is the same turn; a user's row is a new one. */
 static GArray *turns_new(SegmentRun run, GHashTable *indexes) {
