@@ -139,6 +139,23 @@ static void add_stretches(Episodes episodes, const json_t *listed) {
     }
 }
 
+/* Pictures inside Parquet have become videos in the cache. Files of the same camera come first. */
+static void add_pictures(Episodes episodes, const json_t *listed) {
+    for (size_t i = 0; episodes.set->whole && i < json_array_size(listed); i++) {
+        const json_t *episode = json_array_get(listed, i), *file = NULL;
+        const char *name = json_get_text(episode, "name"), *camera = NULL;
+        const Recording *known = g_hash_table_lookup(episodes.by_name, name);
+        json_object_foreach(json_object_get(episode, "pictures"), camera, file) {
+            bool has = false;
+            for (int p = 0; known && p < (int)known->parts->len; p++)
+                has |= g_str_equal(recordings_at(known->parts, p)->stream, camera);
+            if (!has)
+                add_part(episodes, name, camera,
+                         recording_new(NULL, json_string_value(file), RECORDING_VIDEO));
+        }
+    }
+}
+
 static void add_tables(Episodes episodes, const json_t *contents) {
     bool has_videos = g_hash_table_size(episodes.by_name) > 0;
     const json_t *listed = json_object_get(contents, "episodes");
@@ -163,7 +180,12 @@ static json_t *contents_new(const DataSet *set, const Settings *settings, Job *j
                             GError **error) {
     g_autofree char *cache = cache_folder_new(settings_text(settings, "cache"));
     g_autofree char *tables = g_canonicalize_filename(cache, NULL);
-    json_t *contents = parquet_run((const char *[]){"unpack", set->root, tables, NULL}, job, error);
+    const char *streams = settings_text(settings, "streams"),
+               *camera = settings_text(settings, "camera");
+    g_autofree char *wanted =
+        g_strconcat("=", streams ? streams : "", ",", camera ? camera : "", NULL);
+    json_t *contents =
+        parquet_run((const char *[]){"unpack", set->root, tables, wanted, NULL}, job, error);
     const json_t *warnings = json_object_get(contents, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         job_warn(job, "%s", json_string_value(json_array_get(warnings, i)));
@@ -194,6 +216,7 @@ static bool add_episodes(const DataSet *set, GArray *found, const Settings *sett
         (why->code == ERROR_USAGE ? job_note : job_warn)(
             job, "Reading %s without its state, actions and tasks: %s.", set->root, why->message);
     add_stretches(episodes, json_object_get(contents, "episodes"));
+    add_pictures(episodes, json_object_get(contents, "episodes"));
     add_tables(episodes, contents);
     if (found->len == first)
         return fail(error, ERROR_INPUT,

@@ -100,6 +100,10 @@ GPtrArray *streams_find(const Streams *streams, const char *const *inputs, GErro
     /* A camera alone misses no table, so there is no note on those. */
     if (streams->count == 1 && streams->all[0].is_camera)
         settings_put(settings, "camera", "");
+    /* And a table alone needs no pictures unpacked. */
+    if (streams->count == 1 && !streams->all[0].is_camera && streams->all[0].name &&
+        !settings_given(settings, "streams"))
+        settings_put(settings, "streams", streams->all[0].name);
     return recordings_find(inputs, settings, streams->job, error);
 }
 

@@ -1,9 +1,12 @@
 import json
 import os
 import shutil
+import subprocess
 
 import numpy as np
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from support import CLI, read_rows, stepwise, write_rows
 
 from robots import FPS, STEPS, TOP, WRIST, episode, phases, write_data_set
@@ -110,6 +113,30 @@ def test_without_pyarrow_format_2_is_read_from_its_videos(sets, tmp_path):
     assert "without its state" in said and "[lerobot]" in said
     assert streams_of(sets / "bare") == [TOP, WRIST]
     assert "[lerobot]" in stepwise(sets, "learn", "v3.0", "-o", "no", status=2, **hidden).stderr
+
+
+@pytest.mark.parametrize(("codec", "end"), [("png", b"IEND\xaeB`\x82"), ("mjpeg", b"\xff\xd9")])
+def test_pictures_inside_parquet_are_a_camera(sets, tmp_path, codec, end):
+    root = shutil.copytree(sets / "v3.0", tmp_path / "arm")
+    video, path = root / f"videos/{TOP}/chunk-000/file-000.mp4", next(root.glob("data/*/*"))
+    command = ["ffmpeg", "-i", video, "-c:v", codec, "-q:v", "2", "-f", "image2pipe", "-"]
+    packed = subprocess.run(command, check=True, capture_output=True).stdout
+    cells = [{"bytes": picture + end, "path": "frame"} for picture in packed.split(end)[:-1]]
+    cells[5] = None
+    parquet.write_table(parquet.read_table(path).append_column(TOP, pa.array(cells)), path)
+    shutil.rmtree(root / "videos")
+    info = json.loads((root / "meta/info.json").read_text())
+    info["features"][TOP] = {"dtype": "image"}
+    (root / "meta/info.json").write_text(json.dumps(info))
+    stepwise(tmp_path, "features", root, "-o", "state", "--streams=state", "--cache=cache")
+    assert not list(tmp_path.rglob("*.avi"))
+    for name, given in (("inside", root), ("beside", sets / "v3.0")):
+        stepwise(tmp_path, "features", given, "-o", name, "--backbone=basic", "--cache=cache")
+    for number in (0, 12):
+        own, true = (
+            np.load(tmp_path / f"{n}/episode_{number:06d}.npy") for n in ("inside", "beside")
+        )
+        assert own.shape == true.shape and np.corrcoef(own.ravel(), true.ravel())[0, 1] > 0.98
 
 
 def test_a_damaged_table_costs_only_its_own_streams(sets, tmp_path):

@@ -1,4 +1,4 @@
-"""Lists a data set's episodes, and puts each one's state and actions into the cache as .npy."""
+"""Lists a data set's episodes, and puts each one's state, actions and pictures into the cache."""
 
 import hashlib
 import json
@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import parquet
 
+from . import pictures
 from .files import episode_name, episodes_in, numbers, read_info, read_table, tables_in
 
 Episode = dict[str, Any]
@@ -25,7 +27,8 @@ def _is_stream(name: str, feature: dict[str, Any]) -> bool:
 def _episode(number: int, row: dict[str, Any]) -> Episode:
     tasks = row.get("tasks") or [None]
     task = tasks if isinstance(tasks, str) else tasks[0]
-    return {"name": episode_name(number), "task": task or None, "videos": {}, "tables": {}}
+    streams: Episode = {"videos": {}, "pictures": {}, "tables": {}}
+    return {"name": episode_name(number), "task": task or None} | streams
 
 
 def _listed(root: Path, info: dict[str, Any]) -> dict[int, Episode]:
@@ -86,22 +89,45 @@ def _unpack(path: Path, streams: list[str], cache: Path, episodes: dict[int, Epi
             episodes.setdefault(number, _episode(number, {}))["tables"][stream] = str(file)
 
 
-def run(root: Path, cache: Path) -> dict[str, Any]:
+def _unpack_pictures(
+    path: Path, cameras: dict[str, bool], cache: Path, fps: float, episodes: dict[int, Episode]
+) -> None:
+    """A camera that is not wanted is only named."""
+    runs = [(number, len(own)) for number, own in episodes_in(read_table(path, ["episode_index"]))]
+    for camera in (name for name in parquet.read_schema(path).names if name in cameras):
+        videos = [(pictures.place_in(cache, path, camera, n, fps), rows) for n, rows in runs]
+        if cameras[camera]:
+            pictures.unpack(path, camera, videos, fps)
+        for (number, _), (video, _) in zip(runs, videos, strict=True):
+            if video.exists() or not cameras[camera]:
+                episodes.setdefault(number, _episode(number, {}))["pictures"][camera] = str(video)
+
+
+def run(root: Path, cache: Path, wanted: Path) -> dict[str, Any]:
+    """`wanted` is "=", and then the names of the streams that will be read; without any, all are."""
+    chosen = tuple(f".{name.strip()}" for name in str(wanted)[1:].split(",") if name)
     info = read_info(root)
     if not 1e-4 <= info["fps"] <= 1e6:
         raise ValueError(f"{root}/meta/info.json has {info['fps']} frames a second; correct it")
     episodes = _listed(root, info)
     streams = [name for name, kind in info["features"].items() if _is_stream(name, kind)]
     streams.sort(key=lambda name: name.startswith("action"))
+    cameras = {
+        name: not chosen or f".{name}".endswith(chosen)
+        for name, kind in info["features"].items()
+        if kind.get("dtype") == "image"
+    }
     faults = []
-    for path in tables_in(root / "data") if streams else []:
+    for path in tables_in(root / "data") if streams or cameras else []:
         try:
             _unpack(path, streams, cache, episodes)
+            if cameras:
+                _unpack_pictures(path, cameras, cache, info["fps"], episodes)
         except (KeyError, ValueError, pa.ArrowException) as error:
             faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")
     more = f", as are those of {len(faults) - 1} more files" if len(faults) > 1 else ""
     return {
         "fps": info["fps"],
         "episodes": [episodes[number] for number in sorted(episodes)],
-        "warnings": [f"{fault}. Its state and actions are left out{more}" for fault in faults[:1]],
+        "warnings": [f"{fault}. Its streams are left out{more}" for fault in faults[:1]],
     }
