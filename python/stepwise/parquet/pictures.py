@@ -17,7 +17,7 @@ _BATCH = 64
 
 
 def place_in(cache: Path, table: Path, camera: str, episode: int, fps: float) -> Path:
-    """Pictures are too large to compare at every run, so the table's size and date stand for them."""
+    """Pictures are too large to compare at every run; the table's size and date stand for them."""
     status = table.stat()
     known_by = (table.resolve(), status.st_size, status.st_mtime_ns, camera, episode, fps)
     key = hashlib.sha256(repr(known_by).encode()).hexdigest()[:32]

@@ -104,7 +104,7 @@ def _unpack_pictures(
 
 
 def run(root: Path, cache: Path, wanted: Path) -> dict[str, Any]:
-    """`wanted` is "=", and then the names of the streams that will be read; without any, all are."""
+    """`wanted` is "=" and the names of the streams that will be read; without any, all are."""
     chosen = tuple(f".{name.strip()}" for name in str(wanted)[1:].split(",") if name)
     info = read_info(root)
     if not 1e-4 <= info["fps"] <= 1e6:

@@ -58,7 +58,8 @@ function cameraView(camera, video, source) {
     else view.play().catch(() => {}); // A pause interrupts it.
   };
   for (const event of ["timeupdate", "play", "pause"]) video.addEventListener(event, follow);
-  view.onloadedmetadata = follow;
+  view.onerror = () => view.replaceWith(html("p.small", `This browser cannot play ${camera.name}.`));
+  view.onloadedmetadata = () => (view.videoWidth ? follow() : view.onerror());
   return view;
 }
 
