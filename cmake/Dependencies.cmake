@@ -12,7 +12,7 @@ find_library(CSV_LIBRARY csv REQUIRED) # libcsv has no .pc file
 add_library(stepwise_dependencies INTERFACE)
 target_link_libraries(stepwise_dependencies INTERFACE
     PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::FFMPEG PkgConfig::BLAS PkgConfig::XML
-    PkgConfig::CURL ${CSV_LIBRARY} OpenMP::OpenMP_C m)
+    PkgConfig::CURL ${CSV_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
 # A library that serves one command. Without it the sources that match the pattern are left out,
 # and the command says what to install.

@@ -1,4 +1,5 @@
-"""Fails when a folder includes one that comes after it in LAYERS, or the CLI a private header."""
+"""Fails when a folder includes one that comes after it in LAYERS, the CLI a private header, or the
+library uses what only Linux has outside base/system.c."""
 
 import re
 import sys
@@ -10,6 +11,10 @@ LAYERS = [
     *("base", "math", "nn", "media", "formats", "features", "eval", "model", "learn", "review"),
     *("plan", "procedure", "report", "guide", "editor", "demo", "api"),
 ]
+LINUX_ONLY = re.compile(
+    r"\b(F_OFD_\w+|SOCK_CLOEXEC|O_TMPFILE|TEMP_FAILURE_RETRY|st_[acm]tim|strverscmp|qsort_r|memrchr"
+    r"|pipe2|accept4|renameat2|eventfd|prctl|sched_getaffinity)\b|<linux/"
+)
 
 
 def includes(folder: Path) -> Iterator[tuple[Path, str]]:
@@ -22,6 +27,9 @@ def faults() -> Iterator[str]:
     for file, header in includes(ROOT / "src"):
         if header.split("/")[0] not in LAYERS[: LAYERS.index(file.parts[1]) + 1]:
             yield f"{file} may not include {header}"
+    for file in sorted({*ROOT.glob("src/**/*.[ch]")} - {ROOT / "src/base/system.c"}):
+        if found := LINUX_ONLY.search(file.read_text()):
+            yield f"{file.relative_to(ROOT)} has {found[0]}, which belongs in base/system.c"
     for file, header in includes(ROOT / "cli"):
         if "/" in header:
             yield f"{file} may use only the public header, not {header}"

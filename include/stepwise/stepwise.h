@@ -253,6 +253,8 @@ StwStatus stw_eval_plan(StwContext *context, const char *procedure, const char *
                         const StwOptions *options, StwResult **result);
 StwStatus stw_eval_walk(StwContext *context, const char *procedure, const char *const *inputs,
                         const StwOptions *options, StwResult **result);
+/* What the cache of features holds; the option "prune" first makes it smaller. */
+StwStatus stw_cache(StwContext *context, const StwOptions *options, StwResult **result);
 /* Renders synthetic videos with known steps into `folder`. */
 StwStatus stw_demo(StwContext *context, const char *folder, const StwOptions *options,
                    StwResult **result);

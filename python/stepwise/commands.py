@@ -216,6 +216,12 @@ def eval_walk(procedure: Text, inputs: Inputs = (), **options: Option) -> Result
         return _run(stage, "eval_walk", options, procedure, stage.inputs(inputs))
 
 
+def cache(**options: Option) -> Result:
+    """What the cache of features holds; `prune="5G"` first removes the least recently used."""
+    with _staging() as stage:
+        return _run(stage, "cache", options)
+
+
 def demo(folder: Text, **options: Option) -> Result:
     """Renders synthetic videos with known steps."""
     with _staging() as stage:

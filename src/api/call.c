@@ -2,6 +2,8 @@
 
 #include "api/context.h"
 #include "api/overwriting.h"
+#include "features/cache_upkeep.h"
+#include "features/store.h"
 #include "base/limits.h"
 #include "base/locale.h"
 #include "formats/text_options.h"
@@ -13,7 +15,7 @@ static const Command *const COMMANDS[] = {
     &align_command,     &find_command,      &train_planner_command, &plan_command,
     &walk_command,      &features_command,  &convert_command,       &eval_steps_command,
     &eval_plan_command, &eval_walk_command, &demo_command,          &edit_command,
-    &guide_command,     &describe_command,  &curate_command,        &annotate_command,
+    &guide_command,     &describe_command,  &curate_command,        &annotate_command, &cache_command,
 };
 
 static const Setting common_settings[] = {
@@ -86,10 +88,22 @@ static bool take_result(Call *call, StwResult **result, GError **error) {
     return true;
 }
 
+/* Any command that reads recordings may use the cache, and keeps its entries from being pruned. */
+static Claim enter_cache(const Command *command, const Settings *settings) {
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    if (command->list_settings)
+        command->list_settings(tables);
+    if (!g_ptr_array_find(tables, input_settings, NULL))
+        return (Claim){0};
+    g_autofree char *cache = cache_folder_new(settings_text(settings, "cache"));
+    return cache_enter(cache);
+}
+
 static bool run_checked(const Command *command, Call *call, StwResult **result, GError **error) {
     if (!check_arguments(command, call, error) || !check_settings(command, call->settings, error) ||
         !overwriting_check(command, call, error))
         return false;
+    g_auto(Claim) running = enter_cache(command, call->settings);
     g_auto(SerialBlas) serial = serial_blas_begin();
     call->job->threads = settings_given(call->settings, "threads")
                              ? settings_int(call->settings, "threads")

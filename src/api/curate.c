@@ -5,6 +5,8 @@
 #include "procedure/step_model.h"
 #include "review/curator.h"
 
+#include "base/system.h"
+
 static const Setting curate_settings[] = {
     {"output", SETTING_PATH, NULL, "FILE",
      "The ranking as .csv, or the numbers of the episodes to keep as .json"},
@@ -38,7 +40,7 @@ static int compare_verdicts(const void *left, const void *right) {
     double by_score = json_get_number(a, "score") - json_get_number(b, "score");
     return by_score != 0 ? (by_score > 0) - (by_score < 0)
            : by_keeping  ? by_keeping
-                         : strverscmp(json_get_text(a, "recording"), json_get_text(b, "recording"));
+                         : system_compare_numbered(json_get_text(a, "recording"), json_get_text(b, "recording"));
 }
 
 static json_t *ranking_new(const Procedure *procedure, Reference reference,

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/limits.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -192,6 +193,6 @@ bool paths_same_file(const char *a, const char *b) {
 double file_changed_at(const char *path) {
     struct stat status;
     return stat(path, &status) == 0
-               ? (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec
+               ? (double)status.st_mtime + 1e-9 * (double)system_modified(&status).tv_nsec
                : 0;
 }

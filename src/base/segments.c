@@ -1,3 +1,4 @@
+#include "base/system.h"
 #include "base/segments.h"
 
 #include "base/limits.h"
@@ -59,7 +60,7 @@ void segments_sort(Segments *segments) {
     g_autoptr(GHashTable) first_rows = g_hash_table_new(NULL, NULL);
     for (int i = segments->count - 1; i >= 0; i--)
         g_hash_table_insert(first_rows, (char *)segments->rows[i].recording, GINT_TO_POINTER(i));
-    qsort_r(segments->rows, segments->count, sizeof(Segment), compare_rows, first_rows);
+    system_sort(segments->rows, segments->count, sizeof(Segment), compare_rows, first_rows);
 }
 
 bool segments_next_run(const Segments *segments, SegmentRun *run) {

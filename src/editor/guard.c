@@ -1,5 +1,7 @@
 #include "editor/guard.h"
 
+#include "base/system.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <string.h>
@@ -24,7 +26,7 @@ int guard_listen(Guard *guard, int port, GError **error) {
         return -1;
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
-    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int listener = system_socket();
     if (listener >= 0 &&
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(listener, (struct sockaddr *)&address, size) == 0 &&

@@ -1,5 +1,7 @@
 #include "features/cache.h"
 
+#include "base/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libavutil/mem.h>
@@ -47,8 +49,8 @@ bool hash_file(const char *path, Hash *hash, GError **error) {
     g_autofree uint8_t *block = g_malloc(READ_BLOCK);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = -1;
-    while (file >= 0 && (size = TEMP_FAILURE_RETRY(read(file, block, READ_BLOCK))) > 0)
-        av_murmur3_update(hasher, block, size);
+    while (file >= 0 && (size = read(file, block, READ_BLOCK)) && (size > 0 || errno == EINTR))
+        av_murmur3_update(hasher, block, MAX(size, 0));
     int cause = errno;
     if (file >= 0)
         close(file);
@@ -69,13 +71,20 @@ static Hash seal_of(Hash key, const void *data, size_t size) {
     return hash_of("%s %s", key.text, hash_bytes(data, size).text);
 }
 
+/* Looking an entry up dates it, which is how pruning knows what was used last. */
+static char *use_path_new(const char *cache, Hash key) {
+    char *path = path_new(cache, key);
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return path;
+}
+
 bool cache_has(const char *cache, Hash key) {
-    g_autofree char *path = path_new(cache, key);
+    g_autofree char *path = use_path_new(cache, key);
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
 GBytes *cache_get(const char *cache, Hash key) {
-    g_autofree char *path = path_new(cache, key);
+    g_autofree char *path = use_path_new(cache, key);
     g_autofree char *data = NULL;
     size_t size = 0;
     if (!g_file_get_contents(path, &data, &size, NULL) || size < SEAL)
@@ -105,14 +114,10 @@ bool cache_put(const char *cache, Hash key, const void *data, size_t size, GErro
                 cache, cause ? cause->message : g_strerror(errno));
 }
 
-/* A claim is a lock on one byte of one empty file, at an offset that the key gives. These locks
- * belong to the open file, so they work between threads as they do between machines. */
-static struct flock lock_of(Hash key) {
+/* A claim is a lock on one byte of one empty file, at an offset that the key gives. */
+static int64_t offset_of(Hash key) {
     key.text[15] = '\0';
-    return (struct flock){.l_type = F_WRLCK,
-                          .l_whence = SEEK_SET,
-                          .l_start = (off_t)g_ascii_strtoull(key.text, NULL, 16),
-                          .l_len = 1};
+    return g_ascii_strtoll(key.text, NULL, 16);
 }
 
 static int open_claims(const char *cache) {
@@ -138,8 +143,7 @@ bool cache_claim(const char *cache, Hash key, Claim *claim) {
     int file = open_claims(cache);
     if (file < 0)
         return true;
-    struct flock lock = lock_of(key);
-    if (fcntl(file, F_OFD_SETLK, &lock) == 0) {
+    if (system_lock_byte(file, offset_of(key), false)) {
         *claim = (Claim){true, file};
         refresh(cache, key);
         return true;
@@ -153,8 +157,7 @@ bool cache_is_claimed(const char *cache, Hash key) {
     int file = open_claims(cache);
     if (file < 0)
         return false;
-    struct flock lock = lock_of(key);
-    bool claimed = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    bool claimed = system_find_lock(file, offset_of(key), offset_of(key)) >= 0;
     close(file);
     return claimed;
 }

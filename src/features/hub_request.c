@@ -15,8 +15,6 @@ enum {
 };
 static const double FIRST_WAIT = 0.25;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
-
 const char *hub_first_variable(const char *const *names) {
     for (; *names; names++)
         if (g_getenv(*names) && *g_getenv(*names))
@@ -79,7 +77,7 @@ typedef struct {
 } Answer;
 
 static Answer ask(const char *url, const char *token, Transfer *transfer) {
-    g_autoptr(CURL) curl = curl_easy_init();
+    g_autoptr(CURL) curl = curl_handle_new();
     if (!curl)
         return (Answer){CURLE_FAILED_INIT};
     Exchange exchange = {transfer, curl, transfer->have > 0};

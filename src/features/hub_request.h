@@ -1,9 +1,9 @@
 /* One download from the Hub over HTTP, tried again while its failures may pass. */
 #pragma once
 
+#include "base/curl.h"
 #include "base/job.h"
 
-#include <curl/curl.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -2,6 +2,7 @@
  * episode, and from format 3 many episodes in one. All else about them is in Parquet. */
 #include "features/found.h"
 
+#include "base/system.h"
 #include "base/files.h"
 #include "features/cache.h"
 #include "features/parquet.h"
@@ -55,7 +56,7 @@ static DataSet *data_set_read(const char *root, GError **error) {
         return NULL;
     const char *version = json_get_text(info, "codebase_version"), *key = NULL;
     DataSet set = {g_strdup(root), g_ptr_array_new_with_free_func(g_free),
-                   version && strverscmp(version, "v3") >= 0, found_new(), 1};
+                   version && system_compare_numbered(version, "v3") >= 0, found_new(), 1};
     json_t *feature = NULL;
     json_object_foreach(json_object_get(info, "features"), key, feature) {
         const char *type = json_get_text(feature, "dtype");
@@ -193,7 +194,7 @@ static json_t *contents_new(const DataSet *set, const Settings *settings, Job *j
 }
 
 static int compare_places(const void *a, const void *b) {
-    return strverscmp(((const Found *)a)->place, ((const Found *)b)->place);
+    return system_compare_numbered(((const Found *)a)->place, ((const Found *)b)->place);
 }
 
 static bool add_episodes(const DataSet *set, GArray *found, const Settings *settings, Job *job,

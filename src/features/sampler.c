@@ -211,7 +211,7 @@ static GBytes *read_chunk(Sampler *sampler, Stretch stretch, int chunk, ChunkMak
     if (bytes)
         return g_steal_pointer(&bytes);
     if (!*maker)
-        job_note(sampler->job, "The cached features of %s are damaged; making them again.",
+        job_note(sampler->job, "The cached features of %s are damaged or gone; making them again.",
                  stretch.recording->path);
     if (need_maker(sampler, stretch, maker, error))
         bytes = chunk_make(*maker, chunk, error);

@@ -1,14 +1,13 @@
 #include "guide/chat.h"
 
-#include <curl/curl.h>
+#include "base/curl.h"
+
 #include <string.h>
 
 enum { LONGEST_REPLY = 1 << 20, LONGEST_QUOTE = 200 };
 /* Enough for a model that thinks aloud before its two sentences. */
 enum { MOST_TOKENS = 2000 };
 #define COMPLETIONS "/chat/completions"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
 static char *completions_path_new(const char *path) {
     int length = (int)strlen(path) - g_str_has_suffix(path, "/");
@@ -64,7 +63,7 @@ static int is_cancelled(void *job, curl_off_t total G_GNUC_UNUSED, curl_off_t do
 /* Redirects are not followed, so the pictures go only where the user said. */
 static CURLcode post(const Endpoint *endpoint, const char *body, GString *reply, long *status,
                      Job *job) {
-    g_autoptr(CURL) curl = curl_easy_init();
+    g_autoptr(CURL) curl = curl_handle_new();
     if (!curl)
         return CURLE_FAILED_INIT;
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");

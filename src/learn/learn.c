@@ -1,5 +1,6 @@
 #include "learn/learn.h"
 
+#include "base/system.h"
 #include "base/limits.h"
 #include "learn/assess.h"
 #include "learn/embedding.h"
@@ -312,5 +313,5 @@ void states_by_mean_time(const Labelling *labellings, int count, int states, int
         order[state] = state;
         time[state] = rows[state] > 0 ? time[state] / rows[state] : INFINITY;
     }
-    qsort_r(order, states, sizeof *order, compare_times, time);
+    system_sort(order, states, sizeof *order, compare_times, time);
 }

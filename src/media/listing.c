@@ -1,5 +1,6 @@
 #include "media/listing.h"
 
+#include "base/system.h"
 #include "media/picture_order.h"
 #include "media/picture_series.h"
 #include "media/tiff.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 static int compare_naturally(const void *a, const void *b) {
-    return strverscmp(*(char *const *)a, *(char *const *)b);
+    return system_compare_numbered(*(char *const *)a, *(char *const *)b);
 }
 
 GPtrArray *listing_new(const char *folder, GError **error) {

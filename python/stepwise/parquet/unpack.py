@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +87,8 @@ def _unpack(path: Path, streams: list[str], cache: Path, episodes: dict[int, Epi
             file = cache / "lerobot" / key[:2] / f"{key}.npy"
             if not file.exists() or file.stat().st_size < rows.nbytes:
                 _save(file, rows)
+            with suppress(OSError):
+                os.utime(file)  # the cache is pruned by the time of last use
             episodes.setdefault(number, _episode(number, {}))["tables"][stream] = str(file)
 
 
