@@ -16,13 +16,15 @@ typedef struct {
     float *rows;
 } Work;
 
-static bool run_share(int share, void *data, GError **error G_GNUC_UNUSED) {
+static bool run_share(int share, void *data, GError **error) {
     const Work *work = data;
     size_t count = work->count, first = count * share / work->threads;
     for (size_t i = first; i < count * (share + 1) / work->threads; i++) {
         BackboneFrame frame = {work->frames + i * work->frame_size,
                                .restart = (i - first) % BACKBONE_RUN == 0};
-        backbone_stream_next(work->streams[share], frame, work->rows + i * work->columns);
+        if (!backbone_stream_next(work->streams[share], frame, work->rows + i * work->columns,
+                                  error))
+            return false;
     }
     return true;
 }
@@ -35,8 +37,9 @@ static bool time_frames(const Backbone *backbone, Work work, Job *job, GError **
         if (!stream)
             return false;
         g_ptr_array_add(streams, stream);
-        backbone_stream_next(stream, (BackboneFrame){work.frames, .restart = true},
-                             work.rows); /* to warm up */
+        BackboneFrame warming = {work.frames, .restart = true};
+        if (!backbone_stream_next(stream, warming, work.rows, error))
+            return false;
     }
     work.streams = (BackboneStream **)streams->pdata;
     gint64 start = g_get_monotonic_time();

@@ -4,13 +4,13 @@ import os
 import signal
 import sys
 
-from .library import NATIVE, name_interpreter
+from .library import NATIVE, share_environment
 
 
 def main() -> None:
     # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    name_interpreter()
+    share_environment()
     os.execv(NATIVE / "stepwise", ["stepwise", *sys.argv[1:]])
 
 

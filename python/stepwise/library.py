@@ -11,6 +11,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,18 @@ _LISTENING = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
 _PROGRESS = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_double, c_double)
 
 
-def name_interpreter() -> None:
-    """The library runs stepwise.parquet with it."""
+def share_environment() -> None:
+    """Tells the library of this Python, which runs stepwise.parquet, and of its ONNX Runtime."""
     os.environ["STEPWISE_PYTHON"] = sys.executable
+    package = PathFinder.find_spec("onnxruntime")
+    if package and package.origin:
+        for library in Path(package.origin).parent.glob("capi/libonnxruntime.so*"):
+            os.environ.setdefault("STEPWISE_ONNXRUNTIME", str(library))
 
 
 @functools.cache
 def load() -> ctypes.CDLL:
-    name_interpreter()
+    share_environment()
     library = ctypes.CDLL(str(NATIVE / "libstepwise.so"))
     for name in ("context_new", "options_new"):
         getattr(library, f"stw_{name}").restype = c_void_p

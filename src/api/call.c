@@ -2,10 +2,10 @@
 
 #include "api/context.h"
 #include "api/overwriting.h"
-#include "features/cache_upkeep.h"
-#include "features/store.h"
 #include "base/limits.h"
 #include "base/locale.h"
+#include "features/cache_upkeep.h"
+#include "features/store.h"
 #include "formats/text_options.h"
 #include "math/linear.h"
 
@@ -15,7 +15,8 @@ static const Command *const COMMANDS[] = {
     &align_command,     &find_command,      &train_planner_command, &plan_command,
     &walk_command,      &features_command,  &convert_command,       &eval_steps_command,
     &eval_plan_command, &eval_walk_command, &demo_command,          &edit_command,
-    &guide_command,     &describe_command,  &curate_command,        &annotate_command, &cache_command,
+    &guide_command,     &describe_command,  &curate_command,        &annotate_command,
+    &cache_command,
 };
 
 static const Setting common_settings[] = {

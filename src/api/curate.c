@@ -40,7 +40,8 @@ static int compare_verdicts(const void *left, const void *right) {
     double by_score = json_get_number(a, "score") - json_get_number(b, "score");
     return by_score != 0 ? (by_score > 0) - (by_score < 0)
            : by_keeping  ? by_keeping
-                         : system_compare_numbered(json_get_text(a, "recording"), json_get_text(b, "recording"));
+                         : system_compare_numbered(json_get_text(a, "recording"),
+                                                   json_get_text(b, "recording"));
 }
 
 static json_t *ranking_new(const Procedure *procedure, Reference reference,

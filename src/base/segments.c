@@ -1,5 +1,5 @@
-#include "base/system.h"
 #include "base/segments.h"
+#include "base/system.h"
 
 #include "base/limits.h"
 

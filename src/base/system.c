@@ -49,7 +49,8 @@ int system_socket(void) {
 char *system_beside_library_new(const char *name) {
     static const char within = 0;
     Dl_info library = {0};
-    g_autofree char *folder = g_path_get_dirname(dladdr(&within, &library) ? library.dli_fname : "");
+    g_autofree char *folder =
+        g_path_get_dirname(dladdr(&within, &library) ? library.dli_fname : "");
     return g_build_filename(folder, name, NULL);
 }
 
@@ -57,8 +58,7 @@ const char *system_certificates(void) {
     static const char *const places[] = {
         "/etc/ssl/certs/ca-certificates.crt", /* Debian, Ubuntu, Arch */
         "/etc/pki/tls/certs/ca-bundle.crt",   /* Red Hat */
-        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
-        "/etc/ssl/ca-bundle.pem", /* SUSE */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem", /* SUSE */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         if (g_file_test(places[i], G_FILE_TEST_IS_REGULAR))

@@ -1,5 +1,6 @@
 #include "features/backbone.h"
 
+#include "base/files.h"
 #include "base/limits.h"
 
 #include <math.h>
@@ -21,8 +22,14 @@ struct BackboneStream {
 
 static const BackboneKind *(*const kinds[])(void) = {basic_backbone, dinov2_backbone};
 
+static bool is_onnx(const char *name) {
+    return path_has_extension(name, ".onnx") && !g_file_test(name, G_FILE_TEST_IS_DIR);
+}
+
 /* Any other name is taken for a folder that holds a DINOv2 model. */
 static const BackboneKind *kind_of(const char *name) {
+    if (is_onnx(name))
+        return onnx_backbone();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (strcmp(kinds[i]()->name, name) == 0)
             return kinds[i]();
@@ -30,21 +37,26 @@ static const BackboneKind *kind_of(const char *name) {
 }
 
 bool backbone_is_built_in(const char *name) {
-    return strcmp(kind_of(name)->name, name) == 0;
+    return !is_onnx(name) && strcmp(kind_of(name)->name, name) == 0;
 }
 
 static bool check_name(const char *name, GError **error) {
     if (backbone_is_built_in(name) || g_file_test(name, G_FILE_TEST_IS_DIR))
         return true;
+    if (is_onnx(name))
+        return g_file_test(name, G_FILE_TEST_IS_REGULAR) ||
+               fail(error, ERROR_USAGE, "the backbone %s is missing; give --backbone its path",
+                    name);
     const char *names[G_N_ELEMENTS(kinds) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         names[i] = kinds[i]()->name;
     g_autofree char *list = g_strjoinv(", ", (char **)names);
     g_autofree char *near = suggestion_new(name, names, G_N_ELEMENTS(kinds));
-    return fail(error, ERROR_USAGE,
-                "'%s' is neither a backbone nor a folder%s; give --backbone one of %s, or a "
-                "folder that holds a DINOv2 model",
-                name, near, list);
+    return fail(
+        error, ERROR_USAGE,
+        "'%s' is neither a backbone nor a folder%s; give --backbone one of %s, an .onnx file, or a "
+        "folder that holds a DINOv2 model",
+        name, near, list);
 }
 
 char *backbone_checksum_new(const char *name, GError **error) {
@@ -55,16 +67,24 @@ static int nearest_multiple(double value, int unit) {
     return unit * (int)fmax(1, round(value / unit));
 }
 
-FrameSize backbone_preferred_size(const char *name, double aspect) {
-    const BackboneKind *kind = kind_of(name);
-    double stretch = sqrt(fmin(fmax(aspect, 1 / WIDEST_ASPECT), WIDEST_ASPECT));
-    return (FrameSize){nearest_multiple(kind->side * stretch, kind->unit),
-                       nearest_multiple(kind->side / stretch, kind->unit)};
+static bool check_device(const char *name, BackboneOptions options, GError **error) {
+    return !options.cuda || is_onnx(name) ||
+           fail(error, ERROR_USAGE,
+                "%s runs only on the processor; --device cuda takes --backbone FILE.onnx", name);
 }
 
-FrameSize backbone_nearest_size(const char *name, FrameSize wanted) {
-    int unit = kind_of(name)->unit;
-    return (FrameSize){nearest_multiple(wanted.width, unit), nearest_multiple(wanted.height, unit)};
+bool backbone_choose(const char *name, double aspect, BackboneOptions *options, GError **error) {
+    const BackboneKind *kind = kind_of(name);
+    if (!check_device(name, *options, error))
+        return false;
+    if (kind->choose)
+        return kind->choose(name, options, error);
+    FrameSize wanted = options->size;
+    double stretch = sqrt(fmin(fmax(aspect, 1 / WIDEST_ASPECT), WIDEST_ASPECT));
+    options->size = (FrameSize){
+        nearest_multiple(wanted.width ? wanted.width : kind->side * stretch, kind->unit),
+        nearest_multiple(wanted.width ? wanted.height : kind->side / stretch, kind->unit)};
+    return true;
 }
 
 static bool check_options(BackboneOptions options, GError **error) {
@@ -80,7 +100,8 @@ static bool check_options(BackboneOptions options, GError **error) {
 }
 
 Backbone *backbone_open(const char *name, BackboneOptions options, Job *job, GError **error) {
-    if (!check_name(name, error) || !check_options(options, error))
+    if (!check_name(name, error) || !check_options(options, error) ||
+        !check_device(name, options, error))
         return NULL;
     g_autoptr(Backbone) backbone = g_new0(Backbone, 1);
     backbone->kind = kind_of(name);
@@ -116,6 +137,6 @@ void backbone_stream_free(BackboneStream *stream) {
     g_free(stream);
 }
 
-void backbone_stream_next(BackboneStream *stream, BackboneFrame frame, float *row) {
-    stream->kind->next(stream->state, frame, row);
+bool backbone_stream_next(BackboneStream *stream, BackboneFrame frame, float *row, GError **error) {
+    return stream->kind->next(stream->state, frame, row, error);
 }

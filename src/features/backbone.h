@@ -14,6 +14,7 @@ enum {
     /* A stream may build on the frames that it has seen. So that rows never depend on how the work
      * was split, restart it at every row of a recording that is a multiple of this. */
     BACKBONE_RUN = 32,
+    BACKBONE_LONGEST_CLIP = 256,
 };
 
 typedef enum { PRECISION_EXACT, PRECISION_FAST } Precision;
@@ -26,17 +27,18 @@ typedef struct {
     FrameSize size;
     int grid;
     Precision precision;
+    int clip;  /* frames that it takes at once; 0 means 1 */
+    bool cuda; /* where it runs, which is no part of a recipe */
 } BackboneOptions;
 
-/* A name is a backbone's own, or a folder that holds a DINOv2 model. */
+/* A name is a backbone's own, an .onnx file, or a folder that holds a DINOv2 model. */
 
 bool backbone_is_built_in(const char *name);
 /* Changes whenever the weights or our arithmetic do. It downloads nothing. */
 char *backbone_checksum_new(const char *name, GError **error);
-/* The size to use for pictures of that width / height. */
-FrameSize backbone_preferred_size(const char *name, double aspect);
-/* The nearest size of which the backbone sees every pixel. */
-FrameSize backbone_nearest_size(const char *name, FrameSize wanted);
+/* Makes the options suit the backbone. A size becomes the nearest of which it sees every pixel, and
+ * none becomes the one for pictures of that width / height. */
+bool backbone_choose(const char *name, double aspect, BackboneOptions *options, GError **error);
 
 /* Read-only once open, so threads share one. Opening may download the weights. */
 typedef struct Backbone Backbone;
@@ -59,24 +61,28 @@ typedef struct {
     const uint8_t *pixels;
     const uint8_t *previous; /* the sample before, for motion; NULL when there is none */
     bool restart;            /* forget earlier frames; true for a stream's first */
+    const uint8_t *clip;     /* for a backbone that takes clips; see clip_window.h */
 } BackboneFrame;
 
-/* Fills one row of features. It allocates nothing, and runs on the calling thread. */
-void backbone_stream_next(BackboneStream *stream, BackboneFrame frame, float *row);
+/* Fills one row of features. It runs on the calling thread. */
+bool backbone_stream_next(BackboneStream *stream, BackboneFrame frame, float *row, GError **error);
 
 /* What a backbone implements. */
 typedef struct {
     const char *name;
     int side; /* it prefers frames with as many pixels as a square of this side */
     int unit; /* and sides that are multiples of this */
+    /* In place of those two, where it depends on the model. */
+    bool (*choose)(const char *name, BackboneOptions *options, GError **error);
     char *(*checksum_new)(const char *name, GError **error);
     void *(*open)(const char *name, BackboneOptions options, int *columns, Job *job,
                   GError **error);
     void (*free)(void *model);
     void *(*stream_new)(const void *model, GError **error);
     void (*stream_free)(void *stream);
-    void (*next)(void *stream, BackboneFrame frame, float *row);
+    bool (*next)(void *stream, BackboneFrame frame, float *row, GError **error);
 } BackboneKind;
 
 const BackboneKind *basic_backbone(void);
 const BackboneKind *dinov2_backbone(void);
+const BackboneKind *onnx_backbone(void);

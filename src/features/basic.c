@@ -84,10 +84,12 @@ static void describe_cell(const Basic *basic, BackboneFrame frame, int across, i
     }
 }
 
-static void basic_next(void *stream, BackboneFrame frame, float *row) {
+static bool basic_next(void *stream, BackboneFrame frame, float *row,
+                       GError **error G_GNUC_UNUSED) {
     const Basic *basic = stream;
     for (int i = 0; i < basic->cells * basic->cells; i++)
         describe_cell(basic, frame, i % basic->cells, i / basic->cells, row + i * CELL_COLUMNS);
+    return true;
 }
 
 const BackboneKind *basic_backbone(void) {

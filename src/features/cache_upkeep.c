@@ -100,7 +100,8 @@ static bool list_entries(const char *cache, GArray *entries, Job *job, GError **
     return true;
 }
 
-/* Notes go last: they are tiny, and one may say that the chunks that stay are of a damaged video. */
+/* Notes go last: they are tiny, and one may say that the chunks that stay are of a damaged video.
+ */
 static int compare_worth(const void *first, const void *second) {
     const Entry *a = first, *b = second;
     if ((a->kind == NOTES) != (b->kind == NOTES))

@@ -1,5 +1,6 @@
 #include "features/chunk.h"
 
+#include "features/clip_window.h"
 #include "nn/safetensors.h"
 
 enum {
@@ -18,6 +19,8 @@ struct ChunkMaker {
     Video *video;
     int row; /* the last one drawn, which `picture` holds */
     Picture picture, previous, thumbnail;
+    ClipWindow clip;
+    Video *clip_video; /* since a clip reaches past its sample */
     bool met_damage;
 };
 
@@ -42,11 +45,15 @@ static double sample_time(const Recording *recording, int row) {
 
 Hash chunk_key(Stretch stretch, int chunk) {
     const Recording *recording = stretch.recording;
-    return hash_of("chunk %s %s %" PRIx64 " %" PRIx64 " %d %d%s%s", stretch.survey->content.text,
-                   recipe_hash(stretch.recipe).text, double_bits(sample_time(recording, 0)),
-                   double_bits(recording->rate), chunk, chunk_rows(stretch, chunk),
-                   stretch.survey->untagged_hd && !stretch.recipe->format_1 ? " bt709" : "",
-                   stretch.survey->extent.paused ? " paused" : "");
+    Hash key =
+        hash_of("chunk %s %s %" PRIx64 " %" PRIx64 " %d %d%s%s", stretch.survey->content.text,
+                recipe_hash(stretch.recipe).text, double_bits(sample_time(recording, 0)),
+                double_bits(recording->rate), chunk, chunk_rows(stretch, chunk),
+                stretch.survey->untagged_hd && !stretch.recipe->format_1 ? " bt709" : "",
+                stretch.survey->extent.paused ? " paused" : "");
+    int clip = stretch.recipe->options.clip;
+    return clip > 1 ? hash_of("%s clip %d to %" PRIx64, key.text, clip, double_bits(recording->end))
+                    : key;
 }
 
 ChunkMaker *chunk_maker_new(Stretch stretch, const Backbone *backbone, Job *job, GError **error) {
@@ -64,6 +71,8 @@ void chunk_maker_free(ChunkMaker *maker) {
         return;
     backbone_stream_free(maker->stream);
     video_free(maker->video);
+    video_free(maker->clip_video);
+    clip_window_clear(&maker->clip);
     picture_clear(&maker->picture);
     picture_clear(&maker->previous);
     picture_clear(&maker->thumbnail);
@@ -76,7 +85,12 @@ static bool open_video(ChunkMaker *maker, GError **error) {
                             stretch.recording->chapters, stretch.recipe->format_1};
     video_free(maker->video);
     maker->row = -1;
+    g_clear_pointer(&maker->clip_video, video_free);
+    clip_window_clear(&maker->clip);
     maker->video = video_open(stretch.recording->path, options, error);
+    if (maker->video && stretch.recipe->options.clip > 1 &&
+        !(maker->clip_video = video_open(stretch.recording->path, options, error)))
+        return false;
     return maker->video && video_picture_alloc(maker->video, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT,
                                                &maker->thumbnail, error);
 }
@@ -89,6 +103,18 @@ static bool draw(ChunkMaker *maker, int row, GError **error) {
     return job_progress(maker->job, NULL, 0, 0, error) &&
            video_advance(maker->video, sample_time(maker->stretch.recording, row), error) &&
            video_picture(maker->video, maker->picture, error);
+}
+
+static bool draw_in_clip(double time, Picture picture, void *data, GError **error) {
+    ChunkMaker *maker = data;
+    return video_advance(maker->clip_video, maker->stretch.recording->start + time, error) &&
+           video_picture(maker->clip_video, picture, error);
+}
+
+static bool move_clip(ChunkMaker *maker, int row, GError **error) {
+    const Recording *recording = maker->stretch.recording;
+    return clip_window_move(&maker->clip, maker->stretch.recipe->options, recording->rate,
+                            recording->end - recording->start, row, draw_in_clip, maker, error);
 }
 
 /* Leaves the maker as if it had just drawn the row before. */
@@ -137,13 +163,15 @@ GBytes *chunk_make(ChunkMaker *maker, int chunk, GError **error) {
         !arrive(maker, first, error))
         return NULL;
     for (int i = 0; i < rows.rows; i++) {
-        if (!draw(maker, first + i, error) ||
+        if (!draw(maker, first + i, error) || !move_clip(maker, first + i, error) ||
             (i % THUMBNAIL_ROWS == 0 && !add_thumbnail(maker, jpegs, error)))
             return NULL;
         BackboneFrame frame = {.pixels = maker->picture.rgb,
                                .previous = first + i > 0 ? maker->previous.rgb : NULL,
-                               .restart = i == 0};
-        backbone_stream_next(maker->stream, frame, matrix_row(rows, i));
+                               .restart = i == 0,
+                               .clip = maker->clip.frames.rgb};
+        if (!backbone_stream_next(maker->stream, frame, matrix_row(rows, i), error))
+            return NULL;
     }
     maker->met_damage |= video_damaged(maker->video);
     if (!survey_check_current(maker->stretch.survey, maker->stretch.recording->path, error))

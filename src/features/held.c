@@ -1,6 +1,7 @@
 #include "features/held.h"
 
 #include "base/limits.h"
+#include "features/clip_window.h"
 #include "media/upright.h"
 
 #include <string.h>
@@ -66,18 +67,20 @@ typedef struct {
 } Making;
 
 /* A sample is the row or frame in force at its middle. */
-static size_t source_of_row(const Making *making, int row) {
-    const Recording *recording = making->recording;
-    double time = (row + 0.5) / recording->rate;
-    if (row == 0 && making->held.frames)
-        time = fmin(time, recording->end / 2);
-    return (size_t)fmin(time * recording->frame_rate + 1e-6, (double)making->held.count - 1);
+static double time_of_row(const Making *making, int row) {
+    double time = (row + 0.5) / making->recording->rate;
+    return row == 0 && making->held.frames ? fmin(time, making->recording->end / 2) : time;
+}
+
+static size_t source_at(const Making *making, double time) {
+    return (size_t)fmin(time * making->recording->frame_rate + 1e-6,
+                        (double)making->held.count - 1);
 }
 
 static bool copy_rows(const Making *making, GError **error) {
     Matrix rows = making->block.rows;
     for (int i = 0; i < rows.rows; i++) {
-        size_t source = source_of_row(making, making->block.first + i);
+        size_t source = source_at(making, time_of_row(making, making->block.first + i));
         const float *row = making->held.rows + source * making->held.columns;
         for (int column = 0; column < rows.cols; column++)
             if (!isfinite(row[column]))
@@ -90,13 +93,20 @@ static bool copy_rows(const Making *making, GError **error) {
     return true;
 }
 
-static bool draw(const Making *making, Upright *upright, int row, Picture picture, GError **error) {
+typedef struct {
+    const Making *making;
+    Upright *upright;
+} Drawing;
+
+static bool draw(double time, Picture picture, void *data, GError **error) {
+    const Drawing *drawing = data;
+    const Making *making = drawing->making;
     Held held = making->held;
     size_t bytes = held.width * held.height * 3;
     Picture frame = {(int)held.width, (int)held.height,
-                     (uint8_t *)held.frames + source_of_row(making, row) * bytes};
+                     (uint8_t *)held.frames + source_at(making, time) * bytes};
     return job_progress(making->job, NULL, 0, 0, error) &&
-           upright_draw_picture(upright, frame, making->view, picture, error);
+           upright_draw_picture(drawing->upright, frame, making->view, picture, error);
 }
 
 static bool embed_run(int run, void *data, GError **error) {
@@ -106,20 +116,26 @@ static bool embed_run(int run, void *data, GError **error) {
     g_autoptr(BackboneStream) stream = backbone_stream_new(making->backbone, error);
     g_auto(Picture) picture = {0}, previous = {0};
     g_auto(Upright) upright = {0};
+    g_auto(ClipWindow) clip = {0};
+    Drawing drawing = {making, &upright};
     int first = run * BACKBONE_RUN;
     if (!stream || !picture_alloc(&picture, size.width, size.height, error) ||
         !picture_alloc(&previous, size.width, size.height, error) ||
         (block.first + first > 0 &&
-         !draw(making, &upright, block.first + first - 1, picture, error)))
+         !draw(time_of_row(making, block.first + first - 1), picture, &drawing, error)))
         return false;
     for (int i = first; i < MIN(first + BACKBONE_RUN, block.rows.rows); i++) {
         Picture spare = previous;
         previous = picture;
         picture = spare;
-        if (!draw(making, &upright, block.first + i, picture, error))
+        if (!draw(time_of_row(making, block.first + i), picture, &drawing, error) ||
+            !clip_window_move(&clip, making->recipe->options, making->recording->rate,
+                              making->recording->end, block.first + i, draw, &drawing, error))
             return false;
-        BackboneFrame frame = {picture.rgb, block.first + i > 0 ? previous.rgb : NULL, i == first};
-        backbone_stream_next(stream, frame, matrix_row(block.rows, i));
+        BackboneFrame frame = {picture.rgb, block.first + i > 0 ? previous.rgb : NULL, i == first,
+                               clip.frames.rgb};
+        if (!backbone_stream_next(stream, frame, matrix_row(block.rows, i), error))
+            return false;
     }
     return true;
 }

@@ -2,8 +2,8 @@
  * episode, and from format 3 many episodes in one. All else about them is in Parquet. */
 #include "features/found.h"
 
-#include "base/system.h"
 #include "base/files.h"
+#include "base/system.h"
 #include "features/cache.h"
 #include "features/parquet.h"
 

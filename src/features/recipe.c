@@ -48,6 +48,8 @@ json_t *recipe_to_json(const Recipe *recipe) {
                   "crop", crop_to_json(recipe->crop), "pooling", "grid", options.grid, "precision",
                   options.precision == PRECISION_FAST ? "fast" : "exact", "picture_rate",
                   recipe->picture_rate, "camera", recipe->camera));
+    if (options.clip > 1)
+        json_object_set_new(object, "clip", json_integer(options.clip));
     return object;
 }
 
@@ -79,6 +81,8 @@ static bool frames_from_json(Recipe *recipe, json_t *object) {
     recipe->backbone = g_strdup(backbone);
     recipe->checksum = g_strdup(checksum);
     recipe->camera = g_strdup(json_get_text(object, "camera"));
+    json_int_t clip = json_integer_value(json_object_get(object, "clip"));
+    recipe->options.clip = (int)CLAMP(clip, 1, BACKBONE_LONGEST_CLIP);
     bool fast = g_str_equal(precision, "fast");
     recipe->options.precision = fast ? PRECISION_FAST : PRECISION_EXACT;
     return (fast || g_str_equal(precision, "exact")) && is_length(size->width, 1) &&

@@ -45,6 +45,10 @@ double recipe_table_rate(const Recipe *recipe);
 /* Fails unless the backbone of that name has the recipe's weights. */
 bool recipe_check_backbone(const Recipe *recipe, const char *name, GError **error);
 
+static inline void recipe_use_device(Recipe *recipe, const Settings *settings) {
+    recipe->options.cuda = g_strcmp0(settings_text(settings, "device"), "cuda") == 0;
+}
+
 /* What the choice of a recipe needs to know of a recording. */
 typedef struct {
     int width, height;

@@ -28,9 +28,10 @@ const Setting input_settings[] = {
     {"streams", SETTING_TEXT, NULL, "NAME,...",
      "The streams to use of a list or a LeRobot data set; all if not given"},
     {"camera", SETTING_TEXT, NULL, "NAME", "Use this camera alone; repeat it for several"},
-    {"backbone", SETTING_PATH, NULL, "NAME|DIR",
+    {"backbone", SETTING_PATH, NULL, "NAME|PATH",
      "What makes features of frames: " DEFAULT_BACKBONE
-     " (the default), basic (needs no weights), or a folder with a DINOv2 model"},
+     " (the default), basic (needs no weights), an .onnx file, or a folder with a DINOv2 model"},
+    {"device", SETTING_TEXT, "cpu", "cpu|cuda", "Where an .onnx backbone runs"},
     {"cache", SETTING_PATH, NULL, "DIR", "Where features are kept; ~/.cache/stepwise if not given"},
     {"skip-bad", SETTING_FLAG, NULL, NULL, "Go on without the recordings that cannot be read"},
     {0},
@@ -128,8 +129,8 @@ bool recipe_choose(Recipe *recipe, const Settings *settings, const Footage *foot
     recipe->checksum = backbone_checksum_new(name, error);
     if (!recipe->checksum)
         return false;
-    bool is_folder = !backbone_is_built_in(name);
-    recipe->backbone = is_folder ? g_canonicalize_filename(name, NULL) : g_strdup(name);
+    bool is_path = !backbone_is_built_in(name);
+    recipe->backbone = is_path ? g_canonicalize_filename(name, NULL) : g_strdup(name);
 
     double aspect = usual_aspect(footage, count);
     if (recipe->crop.width > 0) {
@@ -138,11 +139,13 @@ bool recipe_choose(Recipe *recipe, const Settings *settings, const Footage *foot
     }
     bool exact = g_strcmp0(settings_text(settings, "precision"), "exact") == 0;
     recipe->options = (BackboneOptions){
-        .size =
-            size.width ? backbone_nearest_size(name, size) : backbone_preferred_size(name, aspect),
+        .size = size,
         .grid = DEFAULT_BACKBONE_GRID,
         .precision = exact ? PRECISION_EXACT : PRECISION_FAST,
     };
+    recipe_use_device(recipe, settings);
+    if (!backbone_choose(name, aspect, &recipe->options, error))
+        return false;
     recipe->rate = settings_given(settings, "fps")
                        ? settings_real(settings, "fps")
                        : default_rate(footage, count, settings_flag(settings, "cycles"));

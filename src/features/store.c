@@ -29,6 +29,7 @@ FeatureStore *feature_store_new(const json_t *recipe, const Settings *settings, 
     };
     bool valid = recipe ? recipe_from_json(&store->recipe, recipe, "procedure.json", error)
                         : recipe_check_settings(settings, error);
+    recipe_use_device(&store->recipe, settings);
     const char *given = settings_text(settings, "columns"), *kept = store->recipe.mapping;
     store->mapping =
         given && kept ? g_strconcat(kept, ",", given, NULL) : g_strdup(given ? given : kept);

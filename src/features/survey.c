@@ -1,7 +1,7 @@
 #include "features/survey.h"
 
-#include "base/system.h"
 #include "base/json.h"
+#include "base/system.h"
 #include "media/chapters.h"
 #include "media/listing.h"
 
@@ -23,8 +23,9 @@ static Hash stamp_of(const char *path, bool *settled) {
         *settled = false;
     g_autofree char *place = g_canonicalize_filename(path, NULL);
     return hash_of("stamp %s %ju %jd %jd.%ld %jd.%ld", place, (uintmax_t)status.st_ino,
-                   (intmax_t)status.st_size, (intmax_t)status.st_mtime, system_modified(&status).tv_nsec,
-                   (intmax_t)status.st_ctime, system_changed(&status).tv_nsec);
+                   (intmax_t)status.st_size, (intmax_t)status.st_mtime,
+                   system_modified(&status).tv_nsec, (intmax_t)status.st_ctime,
+                   system_changed(&status).tv_nsec);
 }
 
 bool survey_check_current(const Survey *survey, const char *path, GError **error) {

@@ -1,7 +1,7 @@
 #include "learn/learn.h"
 
-#include "base/system.h"
 #include "base/limits.h"
+#include "base/system.h"
 #include "learn/assess.h"
 #include "learn/embedding.h"
 #include "learn/first_guess.h"

@@ -144,6 +144,59 @@ TEST(two_runs_share_a_cache_and_an_output_and_take_over_an_abandoned_claim) {
     assert_as_reference(out);
 }
 
+static double cache_number(Run result, const char *part, const char *key) {
+    g_autoptr(json_t) json = parse_json(assert_done(result).out);
+    return json_get_number(part ? json_object_get(json, part) : json, key);
+}
+
+static void make_old(const char *cache) {
+    assert_done(run("find", cache, "-type", "f", "-exec", "touch", "-d", "3 days ago", "{}", "+"));
+}
+
+TEST(pruning_keeps_what_was_used_last_and_what_is_not_ours) {
+    const char *cache = scratch("pruned"), *out = scratch("pruned-out");
+    const char *last = text_of("%s/1.mp4", videos());
+    assert_done(stepwise("features", videos(), RECIPE, "--cache", cache, "-o", out));
+    const char *foreign = scratch_file("pruned/features-1/ab/notes.txt", "mine");
+    const char *left =
+        scratch_file("pruned/features-1/ab/0123456789abcdef0123456789abcd.X1Y2Z3", "");
+    make_old(cache);
+    double all = cache_number(stepwise("cache", "--cache", cache, "--json"), NULL, "bytes");
+    assert_contains(assert_done(stepwise("cache", "--cache", cache)).out, "1 to 7 days ago");
+    assert_done(stepwise("features", last, RECIPE, "--cache", cache, "-o", out));
+    const char *half = text_of("%.0fkB", all / 2000);
+    double kept =
+        cache_number(stepwise("cache", "--cache", cache, "--prune", half, "--json"), NULL, "bytes");
+    assert_in_range(kept, 0.4 * all, 0.51 * all);
+    assert_false(g_file_test(left, G_FILE_TEST_EXISTS));
+    assert_int_equal(
+        sampled_in(stepwise("features", last, RECIPE, "--cache", cache, "-o", out, "--json")), 0);
+    assert_contains(stepwise("cache", "--cache", cache, "--prune", "0").out, "holds nothing");
+    assert_string_equal(contents_of(foreign), "mine");
+    assert_refused(stepwise("cache", "--prune", "5 apples"), "such as 5G");
+    assert_refused(stepwise("cache", "--cache", scratch("nowhere")), "is no folder");
+}
+
+TEST(pruning_spares_what_a_running_job_has_used) {
+    const char *cache = scratch("busy-cache"), *out = scratch("busy");
+    assert_done(stepwise("features", videos(), RECIPE, "--fps", "4", "--cache", cache, "-o", out));
+    make_old(cache);
+    int old = count_chunks(cache);
+    g_autoptr(Sampling) reference = reference_new();
+    g_auto(Claim) held = sampling_claim(reference, 1, 1, cache);
+    GPid job =
+        start(g_getenv("STEPWISE_CLI"), "features", videos(), RECIPE, "--cache", cache, "-o", out);
+    wait_for_chunks(cache, old + CHUNKS - 1);
+    Run pruned = stepwise("cache", "--cache", cache, "--prune", "0", "--json");
+    int spared = count_chunks(cache);
+    claim_release(&held);
+    assert_true(succeeds(job));
+    assert_int_equal(spared, CHUNKS - 1);
+    assert_true(cache_number(pruned, "in_use", "entries") >= CHUNKS - 1);
+    assert_as_reference(out);
+    assert_contains(stepwise("cache", "--cache", cache, "--prune", "0").out, "holds nothing");
+}
+
 #define ON_TWO_HOSTS "sh", fixture("../cli/two_hosts.sh"), scratch("."), g_getenv("STEPWISE_CLI")
 
 static Run unless_no_cluster(Run result) {
@@ -203,6 +256,8 @@ int main(void) {
         cmocka_unit_test(a_full_disk_spoils_neither_the_cache_nor_the_tables),
         cmocka_unit_test(a_killed_run_loses_only_what_it_was_working_on),
         cmocka_unit_test(two_runs_share_a_cache_and_an_output_and_take_over_an_abandoned_claim),
+        cmocka_unit_test(pruning_keeps_what_was_used_last_and_what_is_not_ours),
+        cmocka_unit_test(pruning_spares_what_a_running_job_has_used),
         cmocka_unit_test(ranks_on_two_hosts_learn_what_one_process_does),
         cmocka_unit_test(after_a_rank_is_killed_the_rerun_makes_only_what_is_missing),
         cmocka_unit_test(slurms_tasks_share_the_work_without_mpi),

@@ -17,7 +17,7 @@ static void describe(Pixels pixels, Pixels previous, float cells[CELLS][CELL_COL
               (stream = backbone_stream_new(backbone, &error)));
     assert_int_equal(backbone_columns(backbone), CELLS * CELL_COLUMNS);
     BackboneFrame frame = {(uint8_t *)pixels, (uint8_t *)previous, true};
-    backbone_stream_next(stream, frame, (float *)cells);
+    assert_ok(backbone_stream_next(stream, frame, (float *)cells, &error));
 }
 
 TEST(colour_and_motion_show_in_their_own_cell) {
@@ -48,8 +48,10 @@ TEST(a_ramp_fills_only_its_own_direction) {
 }
 
 TEST(a_preferred_size_keeps_the_aspect_in_whole_units) {
-    FrameSize wide = backbone_preferred_size(DEFAULT_BACKBONE, 16.0 / 9);
-    FrameSize strip = backbone_preferred_size("basic", 0.001);
+    BackboneOptions first = {0}, second = {0};
+    assert_ok(backbone_choose(DEFAULT_BACKBONE, 16.0 / 9, &first, &error) &&
+              backbone_choose("basic", 0.001, &second, &error));
+    FrameSize wide = first.size, strip = second.size;
     assert_memory_equal(&wide, (&(FrameSize){294, 168}), sizeof wide);
     assert_memory_equal(&strip, (&(FrameSize){64, 256}), sizeof strip);
 }

@@ -41,7 +41,8 @@ static void run_frames(const Backbone *backbone, const Frame *frames, int count,
     g_autoptr(BackboneStream) stream = NULL;
     assert_ok(stream = backbone_stream_new(backbone, &error));
     for (int i = 0; i < count; i++)
-        backbone_stream_next(stream, (BackboneFrame){frames[i].pixels, .restart = i == 0}, row);
+        assert_ok(backbone_stream_next(stream, (BackboneFrame){frames[i].pixels, .restart = i == 0},
+                                       row, &error));
 }
 
 static void run_tiny(BackboneOptions options, const Frame *frames, int count, float *row) {
@@ -130,7 +131,8 @@ TEST(a_restart_forgets_earlier_frames) {
               (stream = backbone_stream_new(backbone, &error)));
     float after[COLUMNS], alone[COLUMNS];
     for (int i = 0; i < 2; i++)
-        backbone_stream_next(stream, (BackboneFrame){frames[i].pixels, .restart = true}, after);
+        assert_ok(backbone_stream_next(stream, (BackboneFrame){frames[i].pixels, .restart = true},
+                                       after, &error));
     run_frames(backbone, frames + 1, 1, alone);
     assert_memory_equal(after, alone, sizeof alone);
 }

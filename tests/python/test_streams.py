@@ -80,6 +80,18 @@ def test_a_real_arms_few_smooth_axes_give_reliable_steps(tmp_path):
     assert quality["reliable"] and quality["accuracy"] - quality["chance"] > 0.25
 
 
+def test_a_procedure_loses_nothing_when_the_cache_is_emptied(sets):
+    shutil.copytree(sets / "all-v3.0", sets / "emptied")
+    stepwise(sets, "relearn", "emptied")
+    before = (sets / "emptied/segments.csv").read_text()
+    assert json.loads(stepwise(sets, "cache", "--json").stdout)["kinds"]["tables"]["entries"] > 0
+    assert json.loads(stepwise(sets, "cache", "--prune=0", "--json").stdout)["bytes"] == 0
+    stepwise(sets, "relearn", "emptied")
+    assert (sets / "emptied/segments.csv").read_text() == before
+    stepwise(sets, "report", "emptied")
+    stepwise(sets, "curate", "emptied")
+
+
 def test_a_lone_video_is_segmented_with_a_note(sets):
     shutil.copy(sets / f"v2.1/videos/chunk-000/{TOP}/episode_000004.mp4", sets / "lone.mp4")
     said = stepwise(sets, "segment", "all-v3.0", "lone.mp4", "-o", "lone.csv").stderr

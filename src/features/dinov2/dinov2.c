@@ -1,6 +1,7 @@
 /* DINOv2 (Oquab et al. 2023) as a backbone. A row is the class token, then the mean patch token of
  * each cell of the grid, line by line. */
 #include "features/dinov2/forward.h"
+#include "features/grid_pooling.h"
 #include "features/hub.h"
 
 #include <string.h>
@@ -91,21 +92,14 @@ static void stream_free(void *stream) {
     g_free(stream);
 }
 
-/* Along one side: the share of a cell that a patch covers. */
-static float covered(int cell, int cells, int patch, int patches) {
-    int from = MAX(cell * patches, patch * cells);
-    int to = MIN((cell + 1) * patches, (patch + 1) * cells);
-    return (float)MAX(0, to - from) / (float)patches;
-}
-
 static void pool_cell(const Dinov2Model *model, const Tokens *tokens, int across, int down,
                       float *mean) {
     int grid = model->options.grid, width = tokens->values.cols;
     memset(mean, 0, width * sizeof(float));
     for (int y = 0; y < model->down; y++) {
-        float tall = covered(down, grid, y, model->down);
+        float tall = cell_share(down, grid, y, model->down);
         for (int x = 0; tall > 0 && x < model->across; x++) {
-            float share = tall * covered(across, grid, x, model->across);
+            float share = tall * cell_share(across, grid, x, model->across);
             const float *token =
                 matrix_row(tokens->values, tokens->of_patch[y * model->across + x]);
             for (int c = 0; share > 0 && c < width; c++)
@@ -114,7 +108,7 @@ static void pool_cell(const Dinov2Model *model, const Tokens *tokens, int across
     }
 }
 
-static void next(void *state, BackboneFrame frame, float *row) {
+static bool next(void *state, BackboneFrame frame, float *row, GError **error G_GNUC_UNUSED) {
     const Stream *stream = state;
     const Tokens *tokens = dinov2_forward(stream->pass, frame.pixels, frame.restart);
     size_t width = tokens->values.cols;
@@ -124,6 +118,7 @@ static void next(void *state, BackboneFrame frame, float *row) {
         for (int across = 0; across < grid; across++)
             pool_cell(stream->model, tokens, across, down,
                       row + (1 + down * grid + across) * width);
+    return true;
 }
 
 const BackboneKind *dinov2_backbone(void) {
