@@ -13,7 +13,7 @@ LAYERS = [
 ]
 LINUX_ONLY = re.compile(
     r"\b(F_OFD_\w+|SOCK_CLOEXEC|O_TMPFILE|TEMP_FAILURE_RETRY|st_[acm]tim|strverscmp|qsort_r|memrchr"
-    r"|pipe2|accept4|renameat2|eventfd|prctl|sched_getaffinity)\b|<linux/"
+    r"|pipe2|accept4|renameat2|eventfd|prctl|getauxval|sched_getaffinity)\b|<linux/"
 )
 
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/socket.h>
 
 #ifndef F_OFD_SETLK /* Linux has had these since 3.15, and glibc names them since 2.20 */
@@ -44,6 +45,14 @@ void system_sort(void *items, size_t count, size_t size,
 
 int system_socket(void) {
     return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+}
+
+bool system_has_arm_dot_product(void) {
+#ifdef __aarch64__
+    return getauxval(AT_HWCAP) & 1 << 20; /* HWCAP_ASIMDDP, which glibc 2.17 does not name */
+#else
+    return false;
+#endif
 }
 
 char *system_beside_library_new(const char *name) {

@@ -24,6 +24,8 @@ void system_sort(void *items, size_t count, size_t size,
 /* A TCP socket that no child inherits, or -1. */
 int system_socket(void);
 
+bool system_has_arm_dot_product(void);
+
 /* A path in the folder that holds this library. */
 char *system_beside_library_new(const char *name);
 /* The file of the certificates that the system trusts, or NULL. */

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -178,7 +179,8 @@ def test_a_procedure_follows_its_model_and_notices_any_change(video, tmp_path):
         write_model(tmp_path / name, PICTURE, [("Conv", [weights], PATCHES[2])], notes, **outside)
 
     save(WEIGHTS)
-    run(tmp_path, "learn", video, "-o", "procedure", "--backbone=m.onnx", "--steps=2", "--fps=16")
+    takes = video, shutil.copy(video, tmp_path / "twin.mkv")
+    run(tmp_path, "learn", *takes, "-o", "procedure", "--backbone=m.onnx", "--steps=2", "--fps=16")
     again = "segment", "procedure", video, "-o", "again.csv"
     for change in ((WEIGHTS * 2, SCALE), (WEIGHTS, {"do_normalize": False})):
         save(*change)

@@ -124,8 +124,4 @@ const Kernels *kernels_avx2(void) {
     static const Kernels kernels = {"avx2", multiply_16, multiply_8, ROW_KERNELS};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
-#else
-const Kernels *kernels_avx2(void) {
-    return NULL;
-}
 #endif

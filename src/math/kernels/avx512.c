@@ -75,8 +75,4 @@ const Kernels *kernels_avx512(void) {
                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
     return supported ? &kernels : NULL;
 }
-#else
-const Kernels *kernels_avx512(void) {
-    return NULL;
-}
 #endif

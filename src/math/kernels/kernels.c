@@ -2,7 +2,16 @@
 
 #include <glib.h>
 
-static const Kernels *(*const sets[])(void) = {kernels_plain, kernels_avx2, kernels_avx512};
+static const Kernels *(*const sets[])(void) = {
+    kernels_plain,
+#if defined(__x86_64__)
+    kernels_avx2,
+    kernels_avx512,
+#elif defined(__aarch64__)
+    kernels_neon,
+    kernels_dotprod,
+#endif
+};
 
 const Kernels *kernels_at(int level) {
     return level < (int)G_N_ELEMENTS(sets) ? sets[level]() : NULL;

@@ -13,9 +13,9 @@ enum {
     LANES = 16,    /* every size and every count of columns is a multiple of this */
     TILE_ROWS = 6, /* a product reads and writes rows up to the next multiple of this */
     WORD_BYTES = 4,
-    /* AVX2 adds products of bytes in 16 bits, and widens the sums once in a block of this many
-     * words. A block has two parts, which are summed apart: the first two bytes of each word, and
-     * the last two. Longer blocks are quicker, and leave the numbers less room. */
+    /* AVX2 and NEON add products of bytes in 16 bits, and widen the sums once in a block of this
+     * many words. A block has two parts, which are summed apart: the first two bytes of each word,
+     * and the last two. Longer blocks are quicker, and leave the numbers less room. */
     BLOCK_WORDS = 32,
 };
 

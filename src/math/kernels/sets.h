@@ -6,3 +6,5 @@
 const Kernels *kernels_plain(void);
 const Kernels *kernels_avx2(void);
 const Kernels *kernels_avx512(void);
+const Kernels *kernels_neon(void);
+const Kernels *kernels_dotprod(void);
