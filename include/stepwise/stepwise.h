@@ -159,7 +159,7 @@ StwStatus stw_annotate(StwContext *context, const char *procedure, const char *d
 
 typedef struct StwProcedure StwProcedure;
 
-/* Its option is "backbone", for one that has moved. */
+/* Its options are "backbone", for one that has moved, and "device". */
 StwStatus stw_procedure_open(StwContext *context, const char *folder, const StwOptions *options,
                              StwProcedure **procedure);
 void stw_procedure_free(StwProcedure *procedure);

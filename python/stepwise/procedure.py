@@ -105,12 +105,13 @@ class Procedure:
     columns, rate: the features in a row of the first, and the samples a second that it works at
     """
 
-    def __init__(self, folder: Text, *, backbone: Text | None = None) -> None:
+    def __init__(self, folder: Text, *, backbone: Text | None = None, device: str = "cpu") -> None:
         library = load()
-        self.folder, self._backbone = folder, backbone
+        self.folder, self._backbone, self._device = folder, backbone, device
         self._handle = c_void_p()
         weakref.finalize(self, library.stw_procedure_free, self._handle)
-        options = {} if backbone is None else {"backbone": backbone}
+        options: dict[str, Text] = {} if backbone is None else {"backbone": backbone}
+        options["device"] = device
         invoke("procedure_open", [encode(folder)], options, None, self._handle, stacklevel=3)
         self.steps: list[dict[str, Any]] = [
             {
@@ -140,7 +141,7 @@ class Procedure:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy would outlive the handle, so it opens the folder again."""
-        return _reopen, (self.folder, self._backbone)
+        return _reopen, (self.folder, self._backbone, self._device)
 
     def segment(
         self,
@@ -183,5 +184,5 @@ class Procedure:
             load().stw_segments_free(segments)
 
 
-def _reopen(folder: Text, backbone: Text | None) -> Procedure:
-    return Procedure(folder, backbone=backbone)
+def _reopen(folder: Text, backbone: Text | None, device: str) -> Procedure:
+    return Procedure(folder, backbone=backbone, device=device)

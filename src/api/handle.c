@@ -5,8 +5,9 @@
 #include "procedure/step_model.h"
 
 static const Setting open_settings[] = {
-    {"backbone", SETTING_PATH, NULL, "NAME|DIR",
+    {"backbone", SETTING_PATH, NULL, "NAME|PATH",
      "Where the procedure's backbone is, if it has moved"},
+    DEVICE_SETTING,
     {0},
 };
 
@@ -60,6 +61,8 @@ static bool open_handle(Call *call, GError **error) {
     procedure_tell(handle->procedure, call->job);
     if (handle->procedure->recipe && !read_streams(handle, error))
         return false;
+    for (int s = 0; s < handle->count; s++)
+        recipe_use_device(&handle->streams[s].recipe, call->settings);
     *(StwProcedure **)call->data = g_steal_pointer(&handle);
     return true;
 }

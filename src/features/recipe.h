@@ -45,6 +45,9 @@ double recipe_table_rate(const Recipe *recipe);
 /* Fails unless the backbone of that name has the recipe's weights. */
 bool recipe_check_backbone(const Recipe *recipe, const char *name, GError **error);
 
+#define DEVICE_SETTING                                                                             \
+    { "device", SETTING_TEXT, "cpu", "cpu|cuda", "Where an .onnx backbone runs" }
+
 static inline void recipe_use_device(Recipe *recipe, const Settings *settings) {
     recipe->options.cuda = g_strcmp0(settings_text(settings, "device"), "cuda") == 0;
 }

@@ -31,7 +31,7 @@ const Setting input_settings[] = {
     {"backbone", SETTING_PATH, NULL, "NAME|PATH",
      "What makes features of frames: " DEFAULT_BACKBONE
      " (the default), basic (needs no weights), an .onnx file, or a folder with a DINOv2 model"},
-    {"device", SETTING_TEXT, "cpu", "cpu|cuda", "Where an .onnx backbone runs"},
+    DEVICE_SETTING,
     {"cache", SETTING_PATH, NULL, "DIR", "Where features are kept; ~/.cache/stepwise if not given"},
     {"skip-bad", SETTING_FLAG, NULL, NULL, "Go on without the recordings that cannot be read"},
     {0},
