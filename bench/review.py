@@ -97,10 +97,13 @@ class Bench:
         np.save(path, rows)
         return path
 
-    def findings(self, fold: Fold, files: Sequence[Path]) -> list[list[dict[str, Any]]]:
+    def verdicts(self, fold: Fold, files: Sequence[Path]) -> list[dict[str, Any]]:
         checked = self.tool.run("check", fold.procedure, *files).output["recordings"]
-        by_name = {each["recording"]: each["deviations"] for each in checked}
+        by_name = {each["recording"]: each for each in checked}
         return [by_name[file.stem] for file in files]
+
+    def findings(self, fold: Fold, files: Sequence[Path]) -> list[list[dict[str, Any]]]:
+        return [verdict["deviations"] for verdict in self.verdicts(fold, files)]
 
 
 def share(hits: Sequence[bool]) -> str:
@@ -158,15 +161,20 @@ def check_row(bench: Bench, name: str) -> list[str]:
             for kind, steps, version in versions:
                 files.append(bench.save(str(len(files)), version))
                 wanted.append((kind, steps))
-        for (kind, steps), found in zip(wanted, bench.findings(fold, files), strict=True):
+        for (kind, steps), verdict in zip(wanted, bench.verdicts(fold, files), strict=True):
+            found = verdict["deviations"]
             if kind == "untouched":
                 hits.setdefault("order", []).append(bool(order_findings(found)))
                 hits.setdefault("any", []).append(bool(found))
             else:
-                right = any(d["kind"] == kind and (not steps or d["step"] in steps) for d in found)
-                hits.setdefault(kind, []).append(right)
+                for column, said in ((kind, found), (f"{kind}?", found + verdict["unsure"])):
+                    right = (d["kind"] == kind and (not steps or d["step"] in steps) for d in said)
+                    hits.setdefault(column, []).append(any(right))
     columns = (*ORDER_KINDS, "order", "any", "repeated", "too-long", "unknown")
-    return [name, *(share(hits.get(column, [])) for column in columns)]
+    cells = [share(hits.get(column, [])) for column in columns]
+    for i, column in enumerate(columns):
+        cells[i] += f" ({100 * fmean(hits[f'{column}?']):.0f}%)" if f"{column}?" in hits else ""
+    return [name, *cells]
 
 
 def check(bench: Bench) -> None:

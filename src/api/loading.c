@@ -3,6 +3,7 @@
 #include "api/overwriting.h"
 #include "api/reducing.h"
 #include "formats/numbers.h"
+#include "procedure/rules.h"
 #include "procedure/step_model.h"
 #include "review/cycles.h"
 
@@ -97,7 +98,7 @@ GPtrArray *reader_recordings(Reader *reader, Call *call, const char *const *inpu
 
 bool reader_reference(const Reader *reader, Reference *reference, GError **error) {
     const Procedure *procedure = reader->procedure;
-    *reference = (Reference){procedure->graph, procedure->recordings, procedure->segments};
+    *reference = procedure_reference(procedure);
     if (!procedure_need_model(procedure, error))
         return false;
     g_autoptr(GArray) sample = reference_sample(*reference, 1);

@@ -1,6 +1,6 @@
 #include "api/call.h"
 #include "api/saving.h"
-#include "learn/task_graph.h"
+#include "procedure/rules.h"
 
 static bool run(Call *call, GError **error) {
     g_autoptr(Procedure) procedure = procedure_open(call->procedure, PROCEDURE_UPDATE, error);
@@ -8,8 +8,7 @@ static bool run(Call *call, GError **error) {
         return false;
     bool merged = false, had_planner = procedure->planner != NULL;
     if (!procedure_rename(procedure, call->first, call->second, &merged, error) ||
-        (merged && !procedure->graph_edited &&
-         !task_graph_learn(procedure->graph, procedure->segments, error)) ||
+        (merged && !procedure->graph_edited && !procedure_learn_graph(procedure, error)) ||
         !save_with_report(procedure, call->job, error))
         return false;
     if (had_planner && !procedure->planner)

@@ -2,6 +2,7 @@
 
 #include "api/saving.h"
 #include "base/repetitions.h"
+#include "procedure/rules.h"
 #include "review/time_study.h"
 
 const Setting teaching_settings[] = {
@@ -41,7 +42,8 @@ static json_t *result_new(const Procedure *procedure, GError **error) {
 }
 
 bool teaching_finish(Call *call, Procedure *procedure, bool had_planner, GError **error) {
-    if (!save_with_report(procedure, call->job, error))
+    if (!procedure_store_trials(procedure, call->job, error) ||
+        !save_with_report(procedure, call->job, error))
         return false;
     const json_t *warnings = json_object_get(procedure->quality, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)

@@ -155,7 +155,7 @@ static bool set_rule(Procedure *procedure, json_t *change, GError **error) {
     rule.before = rule.after < 0 ? -1 : need_step(procedure, change, "before", error);
     if (rule.before < 0)
         return false;
-    procedure->graph_edited = true;
+    procedure->graph_edited = procedure->edges_confirmed = true;
     for (guint i = graph->edges->len; i-- > 0;) {
         Edge edge = g_array_index(graph->edges, Edge, i);
         if (edge.before == rule.before && edge.after == rule.after)

@@ -4,23 +4,6 @@
 #include "learn/graph/loop_search.h"
 #include "learn/graph/search.h"
 
-static int first_row(SegmentRun run, const char *step) {
-    for (int i = 0; i < run.count; i++)
-        if (g_str_equal(run.rows[i].step, step))
-            return i;
-    return -1;
-}
-
-Precedence precedence_count(const Segments *segments, const char *a, const char *b) {
-    Precedence count = {0};
-    for (SegmentRun run = {0}; segments_next_run(segments, &run);) {
-        int first_a = first_row(run, a), first_b = first_row(run, b);
-        count.both += first_a >= 0 && first_b >= 0;
-        count.before += first_a >= 0 && first_a < first_b;
-    }
-    return count;
-}
-
 bool task_graph_learn(TaskGraph *graph, const Segments *segments, GError **error) {
     g_auto(Orders) orders = {0};
     if (!orders_gather(&orders, graph, segments, error))

@@ -188,8 +188,9 @@ bool posterior_infer(Posterior *posterior, const Parameters *parameters, Inferen
     /* Over d cells, u squared sums to (d - 1 / d) / 3. */
     for (int label = 0; label < labels; label++) {
         float cost = weight * emissions_separation(&parameters->emissions, labels + label) / 2;
+        float bonus = inference.bonus && label < dynamics->steps ? inference.bonus[label] : 0;
         for (int d = 1; d <= durations.cols; d++)
-            matrix_row(durations, label)[d - 1] -= cost * ((float)d - 1 / (float)d) / 3;
+            matrix_row(durations, label)[d - 1] += bonus - cost * ((float)d - 1 / (float)d) / 3;
     }
     SpanScores scores = {posterior->level, slope, durations, cells->boundary, cells->pinned};
     bool possible = false;

@@ -21,6 +21,7 @@ Procedure *procedure_copy(const Procedure *procedure, GError **error) {
     copy->quality = json_deep_copy(procedure->quality);
     copy->planner = json_incref(procedure->planner);
     copy->graph_edited = procedure->graph_edited;
+    copy->edges_confirmed = procedure->edges_confirmed;
     copy->new_steps = procedure->new_steps;
     g_array_append_vals(copy->step_of_state, procedure->step_of_state->data,
                         procedure->step_of_state->len);

@@ -86,18 +86,25 @@ static bool gather_word(Words to, json_t *every, const Procedure *procedure,
     return true;
 }
 
-Segments *procedure_segment_known(const Procedure *procedure, const GPtrArray *recordings, Job *job,
-                                  GError **error) {
+Segments *procedure_segment_known_with(const Procedure *procedure, const StepModel *model,
+                                       const GPtrArray *recordings, ConstraintList *constraints,
+                                       Job *job, GError **error) {
     g_auto(Words) words = words_new();
     g_autoptr(json_t) every = json_object();
-    g_auto(ConstraintList) constraints = {0};
     if (!gather_word(words, every, procedure, recordings, error) ||
-        !constraints_from_words(&constraints, words, every, recordings, procedure->graph, job,
+        !constraints_from_words(constraints, words, every, recordings, procedure->graph, job,
                                 error))
         return NULL;
     g_autoptr(Segments) segments =
-        procedure_segment(procedure, recordings, constraints.each, job, error);
+        model ? procedure_segment_with(procedure, model, recordings, constraints->each, job, error)
+              : procedure_segment(procedure, recordings, constraints->each, job, error);
     return segments && rows_lay_over(&segments, words.rows[WORD_SEGMENTS], recordings, error)
                ? g_steal_pointer(&segments)
                : NULL;
+}
+
+Segments *procedure_segment_known(const Procedure *procedure, const GPtrArray *recordings, Job *job,
+                                  GError **error) {
+    g_auto(ConstraintList) constraints = {0};
+    return procedure_segment_known_with(procedure, NULL, recordings, &constraints, job, error);
 }

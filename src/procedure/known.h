@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/job.h"
-#include "procedure/procedure.h"
+#include "model/model.h"
+#include "procedure/constraining.h"
 
 /* The name of the long recording that one of the procedure's is a cycle of; or else its own. */
 char *procedure_whole_name_new(const Procedure *procedure, const Recording *recording);
@@ -14,3 +15,7 @@ bool recordings_agree(const Recording *a, const Recording *b);
  * name or by file; their segments are in the result as they gave them. */
 Segments *procedure_segment_known(const Procedure *procedure, const GPtrArray *recordings, Job *job,
                                   GError **error);
+/* The same with its step model at hand, or NULL. It also gives what was said. */
+Segments *procedure_segment_known_with(const Procedure *procedure, const StepModel *model,
+                                       const GPtrArray *recordings, ConstraintList *constraints,
+                                       Job *job, GError **error);

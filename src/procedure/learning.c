@@ -8,6 +8,7 @@
 #include "procedure/constraining.h"
 #include "procedure/names.h"
 #include "procedure/rows.h"
+#include "procedure/rules.h"
 #include "procedure/saying.h"
 #include "procedure/step_model.h"
 #include "procedure/steps.h"
@@ -241,8 +242,8 @@ bool procedure_relearn(Procedure *procedure, Job *job, GError **error) {
                                        : NULL;
     if (!settings)
         return false;
-    if (procedure_step_model_is_current(procedure))
-        return true;
+    if (procedure_step_model_is_current(procedure)) /* a recording may be newly called faulty */
+        return procedure->graph_edited || procedure_learn_graph(procedure, error);
     searching |= !learn_uses_step_model(settings);
     if (!lesson_open(&lesson, procedure, !searching, job, error))
         return false;

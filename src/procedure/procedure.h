@@ -14,6 +14,7 @@ typedef struct {
     json_t *recipe;        /* how features are made; NULL when it was made from labels alone */
     TaskGraph *graph;      /* the steps, and their edges */
     bool graph_edited;     /* by the user, so that learning must not replace it */
+    bool edges_confirmed;  /* the user has changed the edges, or said that they are rules */
     GArray *step_of_state; /* of int: the step (or ROW_BACKGROUND) for each state of the model */
     GPtrArray *recordings; /* of Recording, with reduced features and thumbnails */
     Segments *segments;    /* sorted; as segments.csv stands, so with the user's corrections */

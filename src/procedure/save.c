@@ -74,6 +74,7 @@ static json_t *manifest_new(const Procedure *procedure, json_t *files) {
     json_t *manifest = json_pack("{si sb}", "format_version", PROCEDURE_FORMAT, "reliable",
                                  procedure_reliable(procedure));
     json_object_update_new(manifest, task_graph_to_json(procedure->graph));
+    json_object_set_new(manifest, "edges_confirmed", json_boolean(procedure->edges_confirmed));
     json_object_set_new(manifest, "marked_every", marked_every_new(procedure));
     json_object_update_new(
         manifest, json_pack("{sO sO? sO? so so sO? sO so}", "settings", procedure->settings,

@@ -57,7 +57,9 @@ Segments *procedure_segment_with(const Procedure *procedure, const StepModel *mo
     g_autofree Labelling *labellings = alloc_new(Labelling, count, error);
     if (!labellings)
         return NULL;
-    Segmenting work = {procedure, settings, recordings, constraints, job, model, labellings};
+    Segmenting work = {procedure,   settings, recordings,
+                       constraints, job,      learn_uses_step_model(settings) ? model : NULL,
+                       labellings};
     g_autoptr(Segments) segments = segments_new();
     bool done = job_parallel(job, "Segmenting", count, segment_one, &work, error);
     for (int i = 0; i < count; i++) {

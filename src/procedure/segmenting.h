@@ -10,7 +10,7 @@
  * procedure's steps. Every row of the result is a guess with a confidence. */
 Segments *procedure_segment(const Procedure *procedure, const GPtrArray *recordings,
                             const Constraints *constraints, Job *job, GError **error);
-/* The same with its step model at hand, or with NULL where its method uses none. */
+/* The same with its step model at hand, which may be NULL where its method uses none. */
 Segments *procedure_segment_with(const Procedure *procedure, const StepModel *model,
                                  const GPtrArray *recordings, const Constraints *constraints,
                                  Job *job, GError **error);

@@ -5,6 +5,9 @@
 #include "model/fit.h"
 #include "procedure/procedure.h"
 
+/* The tensor of review/trials.h, which lasts as long as the stored step model. */
+#define TRIALS "check.trials"
+
 /* Its steps are those of the procedure's graph. */
 bool procedure_step_model(const Procedure *procedure, StepModel *model, Job *job, GError **error);
 

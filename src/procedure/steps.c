@@ -2,9 +2,9 @@
 
 #include "base/labelling.h"
 #include "base/limits.h"
-#include "learn/task_graph.h"
 #include "procedure/names.h"
 #include "procedure/rows.h"
+#include "procedure/rules.h"
 
 static void states_to_steps(Labelling *labelling, const GArray *step_of_state) {
     for (int row = 0; row < labelling->rows; row++)
@@ -113,8 +113,7 @@ bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job 
     procedure->quality = json_incref(learned->quality);
     if (previous->loops_edited)
         inherit_loops(procedure->graph, previous);
-    if (!replace_guesses(procedure, learned, error) ||
-        !task_graph_learn(procedure->graph, procedure->segments, error))
+    if (!replace_guesses(procedure, learned, error) || !procedure_learn_graph(procedure, error))
         return false;
     if (procedure->graph_edited) {
         inherit_rules(procedure->graph, previous);

@@ -13,9 +13,9 @@ static char *rows_digest_new(SegmentRun run) {
     return digest_new(text->str, text->len);
 }
 
-static char *rules_digest_new(const TaskGraph *graph) {
+static char *rules_digest_new(const TaskGraph *graph, bool edges_alone) {
     g_autoptr(GString) text = g_string_new("");
-    for (int i = 0; i < task_graph_size(graph); i++) {
+    for (int i = 0; !edges_alone && i < task_graph_size(graph); i++) {
         const Step *step = task_graph_step(graph, i);
         g_string_append_printf(text, "%d:%d%d ", step->id, step->optional, step->repeats);
     }
@@ -105,8 +105,9 @@ json_t *written_describe(const Procedure *procedure) {
     }
     json_t *rules = procedure->graph_edited
                         ? json_null()
-                        : json_string_taking(rules_digest_new(procedure->graph));
-    return json_pack("{so so sb so so so so so}", "graph", rules, "loops",
+                        : json_string_taking(rules_digest_new(procedure->graph, false));
+    return json_pack("{so so so sb so so so so so}", "graph", rules, "edges",
+                     json_string_taking(rules_digest_new(procedure->graph, true)), "loops",
                      written_loops_new(procedure->graph), "loops_edited",
                      procedure->graph->loops_edited, "steps", ids, "segments",
                      row_digests_new(procedure), "former",
@@ -161,9 +162,15 @@ bool written_restore_loops(Procedure *procedure, const char *path, GError **erro
 
 void written_restore(Procedure *procedure) {
     Stored *stored = procedure->stored;
-    g_autofree char *rules = rules_digest_new(procedure->graph);
+    g_autofree char *rules = rules_digest_new(procedure->graph, false);
+    g_autofree char *edges = rules_digest_new(procedure->graph, true);
+    const char *written_edges = json_string_value(stored_written(procedure, "edges"));
     procedure->graph_edited =
         g_strcmp0(json_string_value(stored_written(procedure, "graph")), rules) != 0;
+    procedure->edges_confirmed =
+        json_is_true(json_object_get(stored->manifest, "edges_confirmed")) ||
+        (written_edges ? !g_str_equal(written_edges, edges) : procedure->graph_edited);
+    procedure->graph_edited |= procedure->edges_confirmed;
     json_object_update(stored->former, stored_written(procedure, "former"));
     const char *name = NULL;
     json_t *id = NULL;

@@ -39,8 +39,9 @@ static const Recording *typical_recording(Page *page) {
     return typical;
 }
 
-static json_t *deviations_new(const Page *page, const Recording *recording, const json_t *verdict) {
-    json_t *deviations = json_deep_copy(json_object_get(verdict, "deviations"));
+static json_t *deviations_new(const Page *page, const Recording *recording,
+                              const json_t *findings) {
+    json_t *deviations = json_deep_copy(findings);
     size_t index = 0;
     json_t *deviation = NULL;
     json_array_foreach(deviations, index, deviation) {
@@ -67,10 +68,16 @@ bool check_page_write(const char *path, const Procedure *procedure, const GPtrAr
         const Recording *recording = recordings_at(recordings, recordings_index(recordings, name));
         json_t *timeline =
             page_timeline(&page, recording, segments_of(segments, name), frame_bytes);
-        json_array_append_new(checked, json_pack("{so so}", "recording", timeline, "deviations",
-                                                 deviations_new(&page, recording, verdict)));
+        json_array_append_new(
+            checked,
+            json_pack("{so so so}", "recording", timeline, "deviations",
+                      deviations_new(&page, recording, json_object_get(verdict, "deviations")),
+                      "unsure",
+                      deviations_new(&page, recording, json_object_get(verdict, "unsure"))));
     }
     page_put(&page, "checked", checked);
+    page_put(&page, "reliable", json_boolean(procedure_reliable(procedure)));
+    page_put(&page, "calibration", json_deep_copy(json_object_get(result, "calibration")));
     page_add_examples(&page, 1);
     const char *const scripts[] = {TIMELINE_SCRIPTS, asset_check_js, NULL};
     return page_write(&page, "Checked against the procedure", scripts, error);

@@ -4,24 +4,21 @@
 #include "review/trials.h"
 
 typedef struct {
-    double middle, spread; /* of the logarithm of a step's seconds; spread is 0 when not known */
-} Timing;
-
-typedef struct {
     Rules rules;
     const StepModel *model;
-    Trials trials;
-    Timing *timings; /* for each step */
-    double lenience; /* multiplies every threshold */
+    Timing *timings;
+    Thresholds thresholds;
 } Checker;
 
-/* strictness is from 0 to 1, and at 0.5 the calibrated thresholds stand. */
-bool checker_make(Checker *checker, Reference reference, const StepModel *model, double strictness,
-                  Job *job, GError **error);
+/* trials are what trials_run gave. strictness is from 0 to 1. */
+bool checker_make(Checker *checker, Reference reference, const StepModel *model, Matrix trials,
+                  double strictness, GError **error);
 void checker_clear(Checker *checker);
 
-/* {"recording", "ok", "deviations": [{"kind", "step", "start", "end", "confidence", "message"}]},
- * in time order. The steps as they were decoded are added to segments. Thread-safe, given each
- * thread's own segments. */
-json_t *checker_judge(const Checker *checker, const Recording *recording, Segments *segments,
-                      Job *job, GError **error);
+/* {"recording", "ok", "deviations", "unsure"}. Both lists are in time order, of {"kind", "step",
+ * "start", "end", "confidence", "message"}. `segmented` is what `segment` gives the recording; it
+ * is added to segments, changed where a stated deviation says otherwise. constraints may be NULL.
+ * Thread-safe, given each thread's own segments. */
+json_t *checker_judge(const Checker *checker, const Recording *recording,
+                      const Constraints *constraints, SegmentRun segmented, Segments *segments,
+                      GError **error);

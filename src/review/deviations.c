@@ -26,7 +26,7 @@ static int clashes_of(const Judging *judging, int i) {
 
 static void report(Judging *judging, DeviationKind kind, const Visit *visit, int other) {
     Deviation deviation = {kind,       visit->step, visit->first,
-                           visit->end, other,       .confidence = visit->confidence};
+                           visit->end, other,       .odds = visit->confidence};
     g_array_append_val(judging->found, deviation);
 }
 
@@ -120,4 +120,34 @@ GArray *order_deviations_new(const GArray *visits, const Rules *rules, int rows)
         if (!seen[step] && !task_graph_step(rules->reference.graph, step)->optional)
             report_skipped(&judging, step, rows);
     return judging.found;
+}
+
+void count_deviations_add(GArray *deviations, const GArray *occurrences, const Rules *rules) {
+    for (int i = 0; i < task_graph_loops(rules->reference.graph); i++) {
+        const Loop *loop = task_graph_loop(rules->reference.graph, i);
+        g_autoptr(GArray) repetitions = loop_repetitions_new(loop, occurrences);
+        const Repetition *each = (const Repetition *)repetitions->data;
+        int count = (int)repetitions->len;
+        if (count == 0 || (count >= loop->least && count <= loop->most))
+            continue;
+        Deviation deviation = {DEVIATION_WRONG_COUNT,
+                               loop_step(loop, 0),
+                               (int)each[0].start,
+                               (int)each[count - 1].end,
+                               -1,
+                               .count = count};
+        g_array_append_val(deviations, deviation);
+    }
+}
+
+GArray *occurrences_of_labelling(const Labelling *labelling, bool guesses) {
+    GArray *occurrences = g_array_new(false, false, sizeof(Occurrence));
+    for (int first = 0, end = 0; first < labelling->rows; first = end) {
+        while (end < labelling->rows && labelling->step[end] == labelling->step[first])
+            end++;
+        if (labelling->step[first] >= 0)
+            g_array_append_val(occurrences,
+                               ((Occurrence){labelling->step[first], first, end, guesses}));
+    }
+    return occurrences;
 }

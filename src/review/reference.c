@@ -1,7 +1,5 @@
 #include "review/reference.h"
 
-#include "math/quantile.h"
-
 GArray *reference_sample(Reference reference, int most) {
     g_autoptr(GHashTable) segmented = g_hash_table_new(g_str_hash, g_str_equal);
     for (SegmentRun run = {0}; segments_next_run(reference.segments, &run);)
@@ -16,27 +14,33 @@ GArray *reference_sample(Reference reference, int most) {
     return g_array_set_size(sample, MIN(count, most));
 }
 
-GArray *reference_times_of(Reference reference, int step) {
-    const char *name = task_graph_step(reference.graph, step)->name;
-    GArray *times = g_array_new(false, false, sizeof(double));
-    for (SegmentRun run = {0}; segments_next_run(reference.segments, &run);) {
-        double sum = 0;
-        for (int i = 0; i < run.count; i++)
-            if (g_str_equal(run.rows[i].step, name))
-                sum += run.rows[i].end - run.rows[i].start;
-        if (sum > 0)
-            g_array_append_val(times, sum);
+bool recording_is_faulty(const Recording *recording) {
+    static const char *const yes[] = {"yes", "y", "true", "1", "x", NULL};
+    const char *heading = NULL;
+    json_t *cell = NULL;
+    json_object_foreach(recording->columns, heading, cell) {
+        if (g_ascii_strcasecmp(heading, "faulty") != 0)
+            continue;
+        g_autofree char *text =
+            g_ascii_strdown(json_is_string(cell) ? json_string_value(cell) : "", -1);
+        return json_is_true(cell) || g_strv_contains(yes, g_strstrip(text));
     }
-    return times;
+    return false;
 }
 
-double *reference_step_times_new(Reference reference) {
-    double *medians = g_new0(double, task_graph_size(reference.graph) + 1);
-    for (int step = 0; step < task_graph_size(reference.graph); step++) {
-        g_autoptr(GArray) times = reference_times_of(reference, step);
-        if (times->len == 0)
-            continue;
-        medians[step] = median_of((double *)times->data, (int)times->len);
+Segments *reference_sound_segments_new(Reference reference, GError **error) {
+    g_autoptr(GHashTable) faulty = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < (int)reference.recordings->len; i++)
+        if (recording_is_faulty(recordings_at(reference.recordings, i)))
+            g_hash_table_add(faulty, recordings_at(reference.recordings, i)->name);
+    if (g_hash_table_size(faulty) == reference.recordings->len)
+        g_hash_table_remove_all(faulty);
+    g_autoptr(Segments) sound = segments_new();
+    for (SegmentRun run = {0}; segments_next_run(reference.segments, &run);) {
+        bool kept = !g_hash_table_contains(faulty, run.rows->recording);
+        for (int i = 0; kept && i < run.count; i++)
+            if (!segments_add(sound, run.rows[i], error))
+                return NULL;
     }
-    return medians;
+    return g_steal_pointer(&sound);
 }

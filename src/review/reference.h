@@ -9,12 +9,13 @@ typedef struct {
     const TaskGraph *graph;
     const GPtrArray *recordings;
     const Segments *segments;
+    bool edges_confirmed; /* by the user, so that they are more than observed */
 } Reference;
 
 /* The indexes (int) of at most `most` recordings that have segments, evenly spread. */
 GArray *reference_sample(Reference reference, int most);
 
-/* For each step, the median over the recordings that have it of its summed time; else 0. */
-double *reference_step_times_new(Reference reference);
-/* The summed time (double) of one step in each recording that has it. */
-GArray *reference_times_of(Reference reference, int step);
+/* Whether the user says so, in its column "faulty". */
+bool recording_is_faulty(const Recording *recording);
+/* The segments of the others; all of them, if that leaves none. */
+Segments *reference_sound_segments_new(Reference reference, GError **error);

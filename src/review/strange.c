@@ -1,7 +1,7 @@
 #include "review/strange.h"
 
 /* The share of the usual likeness below which a row speaks for being strange. */
-static const float STRANGE = 0.55F;
+static const float STRANGE = 0.45F;
 /* A stretch is over once this much of a step has spoken against it. */
 static const float RECOVERY = 0.1F;
 

@@ -1,183 +1,180 @@
 #include "review/trials.h"
 
-#include "base/labelling.h"
-#include "math/quantile.h"
 #include "model/fit.h"
-#include "review/strange.h"
 
 #include <string.h>
 
-enum { MOST_DEMONSTRATIONS = 48, MOST_FOLDS = 6, MOST_TRIED = 24, EDITS_A_TRIAL = 4 };
+enum { MOST_FOLDS = 6, MOST_TRIED = 32, EDITS = 32, MOST_EDITS_EACH = 4 };
 
-/* One held-out demonstration. */
-typedef struct {
-    bool flagged;
-    int found, edits;
-    double strange, timing_error;
-} Trial;
+/* A trial is a row for its edit, and then one for each part of its reading. */
+typedef enum { PART_EDIT, PART_VISIT, PART_STRANGE, PART_OCCURRENCE, PART_STEP } PartKind;
 
 typedef struct {
-    const Rules *rules;
+    float kind;
+    float step;       /* -1 where it has none */
+    float first, end; /* rows; of an edit, its demonstration and `behind` */
+    float odds;       /* or a stretch's weight */
+    float amount;     /* an edit's rows, or a step's seconds */
+} Part;
+
+enum { PART_COLUMNS = sizeof(Part) / sizeof(float) };
+
+static void add_part(GArray *parts, PartKind kind, int step, int first, int end, float odds,
+                     float amount) {
+    Part part = {kind, (float)step, (float)first, (float)end, odds, amount};
+    g_array_append_val(parts, part);
+}
+
+typedef struct {
     const StepModel *model;
-    int count, folds;
-    Matrix features[MOST_DEMONSTRATIONS];
-    Labelling labellings[MOST_DEMONSTRATIONS];
-    Trial trials[MOST_TRIED]; /* of the first demonstrations */
+    Demonstrations shown;
+    int folds;
+    GArray *parts[MOST_FOLDS];
 } Trying;
 
 static void trying_clear(Trying *trying) {
-    for (int i = 0; i < trying->count; i++)
-        labelling_clear(&trying->labellings[i]);
+    demonstrations_clear(&trying->shown);
+    for (int i = 0; i < MOST_FOLDS; i++)
+        g_clear_pointer(&trying->parts[i], g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trying, trying_clear)
 
-/* Whether one of two steps is found skipped or out of order; for -1 and -1, any. */
-static bool finds(const GArray *visits, const Rules *rules, int a, int b) {
-    g_autoptr(GArray) deviations = order_deviations_new(visits, rules, 0);
-    for (guint i = 0; i < deviations->len; i++) {
-        const Deviation *each = &g_array_index(deviations, Deviation, i);
-        if (each->kind != DEVIATION_REPEATED && (a < 0 || each->step == a || each->step == b))
-            return true;
-    }
-    return false;
-}
-
-/* Copies the rows without step a; unless b is -1, a's rows then follow the last of b's. */
-static Matrix edit_rows(Matrix edited, Matrix features, const int *step, int a, int b) {
-    int last_of_b = b < 0 ? -1 : features.rows - 1;
-    size_t size = edited.cols * sizeof(float);
-    while (last_of_b >= 0 && step[last_of_b] != b)
-        last_of_b--;
-    edited.rows = 0;
-    for (int t = 0; t < features.rows; t++) {
-        if (step[t] != a)
-            memcpy(matrix_row(edited, edited.rows++), matrix_row(features, t), size);
-        for (int moved = 0; t == last_of_b && moved < features.rows; moved++)
-            if (step[moved] == a)
-                memcpy(matrix_row(edited, edited.rows++), matrix_row(features, moved), size);
-    }
-    return edited;
-}
-
-/* Cuts out the step at a row, or puts it after the next, where that is against the rules. */
-static bool try_edit(Trying *trying, int index, const StepModel *model, int row, bool swap,
+static bool try_edit(GArray *parts, Edit edit, const Demonstrations *shown, const StepModel *model,
                      GError **error) {
-    const Rules *rules = trying->rules;
-    Matrix features = trying->features[index];
-    const int *step = trying->labellings[index].step;
-    int a = step[row], b = -1;
-    for (int t = row; swap && b < 0 && t < features.rows; t++)
-        b = step[t] != a ? step[t] : -1;
-    if (a < 0 || (swap ? b < 0 || !rules_before(rules, a, b)
-                       : task_graph_step(rules->reference.graph, a)->optional))
-        return true;
-    g_auto(Matrix) room = {0};
-    if (!matrix_copy(&room, features, error))
+    g_auto(Matrix) rows = {0};
+    g_auto(Reading) reading = {0};
+    g_auto(Labelling) labelling = {0};
+    if (!edit_apply(&rows, edit, shown, error) ||
+        !reading_take(&reading, &labelling, model, rows,
+                      shown->recordings[edit.demonstration]->rate, NULL, error))
         return false;
-    Matrix edited = edit_rows(room, features, step, a, b);
-    if (edited.rows == 0)
-        return true;
-    g_autoptr(GArray) visits = visits_decode(model, edited, check_inference(), error);
-    trying->trials[index].edits++;
-    trying->trials[index].found += visits && finds(visits, rules, a, b);
-    return visits != NULL;
-}
-
-/* The mean distance between the logarithms of each step's rows as decoded and as segmented. */
-static double timing_error_of(int steps, const Labelling *decoded, const Labelling *given) {
-    double sum = 0;
-    int count = 0;
-    for (int step = 0; step < steps; step++) {
-        int ours = 0, theirs = 0;
-        for (int row = 0; row < given->rows; row++) {
-            ours += decoded->step[row] == step;
-            theirs += given->step[row] == step;
-        }
-        sum += ours && theirs ? fabs(log((double)ours / theirs)) : 0;
-        count += ours && theirs;
+    add_part(parts, PART_EDIT, edit.step, edit.demonstration, edit.behind, 0, (float)rows.rows);
+    for (guint i = 0; i < reading.visits->len; i++) {
+        Visit each = g_array_index(reading.visits, Visit, i);
+        add_part(parts, PART_VISIT, each.step, each.first, each.end, each.confidence, 0);
     }
-    return sum / MAX(count, 1);
-}
-
-static bool try_demonstration(Trying *trying, int index, const StepModel *model, GError **error) {
-    Trial *trial = &trying->trials[index];
-    Matrix features = trying->features[index];
-    g_auto(Decoding) decoding = {0};
-    g_auto(Labelling) decoded = {0};
-    if (!labelling_alloc(&decoded, features.rows, error) ||
-        !decode(&decoding, model, features, NULL, check_inference(), error))
-        return false;
-    decoding_label(&decoding, model, NULL, &decoded);
-    g_autoptr(GArray) visits = visits_of_labelling(&decoded);
-    g_autoptr(GArray) stretches = strange_stretches_new(&decoding, model, features.rows);
-    trial->flagged = finds(visits, trying->rules, -1, -1);
-    trial->timing_error = timing_error_of(model->steps, &decoded, &trying->labellings[index]);
-    for (guint i = 0; i < stretches->len; i++)
-        trial->strange = fmax(trial->strange, g_array_index(stretches, Stretch, i).weight);
-    for (int edit = 0; edit < EDITS_A_TRIAL; edit++) {
-        /* Golden-ratio steps spread the edits of all trials over the task. */
-        double place = fmod(0.1 + 0.618034 * (index * EDITS_A_TRIAL + edit), 1);
-        if (!try_edit(trying, index, model, (int)(place * features.rows), edit % 2, error))
-            return false;
+    for (guint i = 0; edit.step < 0 && i < reading.strange->len; i++) {
+        Stretch each = g_array_index(reading.strange, Stretch, i);
+        add_part(parts, PART_STRANGE, -1, each.first, each.end, each.weight, 0);
     }
+    for (guint i = 0; edit.step < 0 && i < reading.occurrences->len; i++) {
+        Occurrence each = g_array_index(reading.occurrences, Occurrence, i);
+        add_part(parts, PART_OCCURRENCE, each.step, (int)each.start, (int)each.end, 0, 0);
+    }
+    for (int step = 0; step < model->steps; step++)
+        if (edit.step < 0 || step == edit.step)
+            add_part(parts, PART_STEP, step, 0, 0, reading.steps[step].skipped,
+                     reading.steps[step].seconds);
     return true;
 }
 
 static bool try_fold(int fold, void *data, GError **error) {
     Trying *trying = data;
+    const Demonstrations *shown = &trying->shown;
     Matrix features[MOST_DEMONSTRATIONS];
     Labelling labellings[MOST_DEMONSTRATIONS];
     Job quiet = {0};
     FitProblem others = {0, features, trying->model->steps, .effort = FIT_AS_GIVEN, &quiet};
-    for (int i = 0; i < trying->count; i++)
+    for (int i = 0; i < shown->count; i++)
         if (i % trying->folds != fold) {
-            features[others.count] = trying->features[i];
-            labellings[others.count++] = trying->labellings[i];
+            features[others.count] = shown->recordings[i]->features;
+            labellings[others.count++] = shown->labellings[i];
         }
     g_auto(StepModel) model = {0};
     if (!step_model_fit(&model, others, labellings, error))
         return false;
-    for (int i = fold; i < MIN(trying->count, MOST_TRIED); i += trying->folds)
-        if (!try_demonstration(trying, i, &model, error))
+    GArray *parts = trying->parts[fold] = g_array_new(false, false, sizeof(Part));
+    int tried = MIN(shown->count, MOST_TRIED), each = MIN(EDITS / tried, MOST_EDITS_EACH);
+    for (int i = fold; i < tried; i += trying->folds) {
+        Edit edit = {i, -1, -1};
+        if (!try_edit(parts, edit, shown, &model, error))
             return false;
+        for (int number = i * each; number < (i + 1) * each; number++)
+            if (edit_choose(&edit, shown, i, number) &&
+                !try_edit(parts, edit, shown, &model, error))
+                return false;
+    }
     return true;
 }
 
-static void summarise(Trials *trials, const Trial *each, int count) {
-    double strange[MOST_TRIED], timing_errors[MOST_TRIED];
-    int flagged = 0, found = 0, edits = 0;
-    for (int i = 0; i < count; i++) {
-        flagged += each[i].flagged;
-        found += each[i].found;
-        edits += each[i].edits;
-        strange[i] = each[i].strange;
-        timing_errors[i] = each[i].timing_error;
-    }
-    /* A normal deviation is a quarter more than the mean distance. */
-    *trials = (Trials){count, (double)flagged / count, edits ? (double)found / edits : NAN,
-                       (float)quantile_of(strange, count, 0.9),
-                       1.25F * (float)median_of(timing_errors, count)};
-}
-
-bool trials_run(Trials *trials, const Rules *rules, const StepModel *model, Job *job,
+bool trials_run(Matrix *trials, Reference reference, const StepModel *model, Job *job,
                 GError **error) {
-    Reference reference = rules->reference;
-    g_autoptr(GArray) sample = reference_sample(reference, MOST_DEMONSTRATIONS);
-    g_auto(Trying) trying = {rules, model, (int)sample->len, MIN((int)sample->len, MOST_FOLDS)};
-    *trials = (Trials){.flagged = NAN, .found = NAN};
+    g_auto(Trying) trying = {model};
+    if (!demonstrations_open(&trying.shown, reference, error))
+        return false;
+    trying.folds = MIN(trying.shown.count, MOST_FOLDS);
     if (trying.folds < 2)
         return true;
-    for (int i = 0; i < trying.count; i++) {
-        const Recording *recording =
-            recordings_at(reference.recordings, g_array_index(sample, int, i));
-        trying.features[i] = recording->features;
-        if (!labelling_from_segments(&trying.labellings[i], recording,
-                                     segments_of(reference.segments, recording->name),
-                                     reference.graph, ROW_BACKGROUND, error))
-            return false;
-    }
     if (!job_parallel(job, "Calibrating", trying.folds, try_fold, &trying, error))
         return false;
-    summarise(trials, trying.trials, MIN(trying.count, MOST_TRIED));
+    GArray *all = trying.parts[0];
+    for (int fold = 1; fold < trying.folds; fold++)
+        g_array_append_vals(all, trying.parts[fold]->data, trying.parts[fold]->len);
+    return matrix_copy(trials, (Matrix){(int)all->len, PART_COLUMNS, (float *)all->data}, error);
+}
+
+static bool within(float value, int least, int end) {
+    return value >= (float)least && value < (float)end;
+}
+
+static bool parts_fit(Matrix trials, int steps, int tried) {
+    const Part *parts = (const Part *)trials.data;
+    bool fit = trials.rows == 0 || (trials.cols == PART_COLUMNS && parts->kind == PART_EDIT);
+    for (int i = 0; fit && i < trials.rows; i++) {
+        Part part = parts[i];
+        bool stepless = part.kind == PART_EDIT || part.kind == PART_STRANGE;
+        bool follows = part.kind == PART_VISIT && parts[i - 1].kind == PART_VISIT;
+        fit = within(part.step, stepless ? -1 : 0, steps) && within(part.amount, 0, G_MAXINT) &&
+              isfinite(part.odds) && within(part.first, 0, G_MAXINT) &&
+              (part.kind == PART_EDIT
+                   ? within(part.first, 0, tried) && within(part.end, -1, steps)
+                   : within(part.end, 0, G_MAXINT) && within(part.kind, 1, PART_STEP + 1)) &&
+              (part.kind != PART_VISIT ||
+               (follows ? part.first >= parts[i - 1].first + 1 : parts[i - 1].kind == PART_EDIT));
+    }
+    return fit;
+}
+
+/* Returns the part after the trial's last. */
+static const Part *read_trial(Reading *reading, const Part *part, const Part *end) {
+    for (; part < end && part->kind != PART_EDIT; part++) {
+        int step = (int)part->step, first = (int)part->first, after = (int)part->end;
+        if (part->kind == PART_VISIT)
+            g_array_append_val(reading->visits, ((Visit){step, first, after, part->odds}));
+        else if (part->kind == PART_STRANGE)
+            g_array_append_val(reading->strange, ((Stretch){first, after, part->odds}));
+        else if (part->kind == PART_OCCURRENCE)
+            g_array_append_val(reading->occurrences, ((Occurrence){step, first, after, true}));
+        else
+            reading->steps[step] = (StepReading){part->odds, part->amount};
+    }
+    return part;
+}
+
+bool trials_judge(Thresholds *thresholds, Matrix trials, const Rules *rules, const Timing *timings,
+                  double strictness, GError **error) {
+    g_auto(Demonstrations) shown = {0};
+    if (!demonstrations_open(&shown, rules->reference, error))
+        return false;
+    int tried = trials.rows ? MIN(shown.count, MOST_TRIED) : 0;
+    if (!parts_fit(trials, rules->steps, tried))
+        return fail(error, ERROR_INPUT,
+                    "the stored calibration is damaged; restore the procedure from a copy, or "
+                    "learn it again");
+    g_autoptr(GArray) attempts = g_array_new(false, false, sizeof(Attempt));
+    const Part *part = (const Part *)trials.data;
+    for (const Part *end = part ? part + trials.rows : NULL; part != end;) {
+        Edit edit = {(int)part->first, (int)part->step, (int)part->end};
+        g_auto(Reading) reading = reading_empty((int)part->amount, rules->steps);
+        part = read_trial(&reading, part + 1, end);
+        if (recording_is_faulty(shown.recordings[edit.demonstration]))
+            continue;
+        g_autofree Timing *others =
+            timings_without_new(timings, rules->steps, &shown, edit.demonstration);
+        g_autoptr(GArray) suspects =
+            suspects_new(&reading, rules, others, shown.recordings[edit.demonstration]->rate);
+        attempts_add(attempts, edit, suspects, &shown, rules);
+    }
+    *thresholds = thresholds_fit(attempts, strictness);
     return true;
 }

@@ -1,16 +1,13 @@
-/* How `check` fares on demonstrations that its model has not seen. */
+/* How demonstrations read to a model that has not seen them, whole and with made-up faults. That is
+ * slow and depends on no rule, so a procedure stores it, and the rules are applied at each call. */
 #pragma once
 
-#include "review/deviations.h"
+#include "review/demonstrations.h"
 
-typedef struct {
-    int held_out; /* demonstrations that were tried */
-    /* The share of them that had a step skipped or out of order, and the share of steps cut out of
-     * them or swapped that was found. NAN when none was tried. */
-    double flagged, found;
-    float strange;      /* the weight of a Stretch that few of them pass */
-    float timing_error; /* of a step's measured time: the deviation of its logarithm */
-} Trials;
-
-bool trials_run(Trials *trials, const Rules *rules, const StepModel *model, Job *job,
+/* Allocates the readings, as rows of numbers; none for a lone demonstration. */
+bool trials_run(Matrix *trials, Reference reference, const StepModel *model, Job *job,
                 GError **error);
+
+/* Trials come from users' disks, so this fails on any that do not fit the reference. */
+bool trials_judge(Thresholds *thresholds, Matrix trials, const Rules *rules, const Timing *timings,
+                  double strictness, GError **error);

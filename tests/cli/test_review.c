@@ -79,6 +79,82 @@ TEST(a_faultless_recording_ends_with_status_0_and_a_fast_one_is_too_short) {
     assert_refused(stepwise("check", procedure(), take, "-o", scratch("x.pdf")), "html|csv|json");
 }
 
+TEST(an_order_that_few_demonstrations_show_is_no_rule_until_the_user_makes_it_one) {
+    for (int i = 0; i < 4; i++)
+        take_file(text_of("few/%d", i), "ABCDE", 30 + i);
+    const char *few = scratch("from-few"), *take = take_file("swapped", "ACBDE", 0);
+    assert_done(stepwise("learn", scratch("few"), "-o", few, "--steps", "5", "--rate", "4"));
+    g_autoptr(json_t) result = parse_json(assert_done(stepwise("check", few, take, "--json")).out);
+    const json_t *verdict = json_array_get(json_object_get(result, "recordings"), 0);
+    assert_string_equal(summary_of(json_object_get(verdict, "unsure")), "out-of-order step-3 6; ");
+    assert_true(json_is_true(json_object_get(verdict, "ok")));
+    assert_true(json_is_false(json_object_get(json_object_get(result, "calibration"), "enough")));
+    const char *path = scratch("from-few/procedure.json");
+    edit_file(path, "\"repeats\": false", "\"repeats\": true");
+    assert_done(stepwise("check", few, take));
+    edit_file(path, "\"edges_confirmed\": false", "\"edges_confirmed\": true");
+    assert_done(stepwise("relearn", few));
+    assert_int_equal(stepwise("check", few, take).status, 1);
+}
+
+TEST(a_recording_that_is_called_faulty_teaches_no_rule) {
+    const char *list = "path,faulty\n";
+    for (int i = 0; i < 7; i++)
+        list = text_of("%s%s,%s\n", list,
+                       take_file(text_of("mixed/%d", i),
+                                 i < 5    ? "ABC"
+                                 : i == 5 ? "AC"
+                                          : "ACB",
+                                 40 + i),
+                       i < 5 ? "" : "yes");
+    const char *mixed = scratch("from-mixed");
+    assert_done(stepwise("learn", scratch_file("mixed.csv", list), "-o", mixed, "--steps", "3",
+                         "--rate", "4"));
+    assert_contains(stepwise("check", mixed, take_file("short", "AC", 0)).out,
+                    "step-2 was skipped at 00:06, after step-1; 5 of 5");
+    assert_contains(stepwise("check", mixed, take_file("turned", "ACB", 0)).out,
+                    "out-of-order  step-3");
+}
+
+TEST(the_users_word_on_a_recording_outranks_what_is_seen) {
+    const char *told = scratch("told"), *take = scratch("takes/take-1.npy");
+    assert_done(run("cp", "-r", procedure(), told));
+    assert_done(stepwise("relearn", told, "--labels",
+                         scratch_file("said.csv", "recording,step\ntake-1,step-1\ntake-1,step-3\n"
+                                                  "take-1,step-4\ntake-1,step-5\n")));
+    g_autoptr(GString) rules = g_string_new(contents_of(scratch("told/procedure.json")));
+    if (strstr(rules->str, "\"optional\": true"))
+        edit_file(scratch("told/procedure.json"), "\"optional\": true", "\"optional\": false");
+    assert_done(stepwise("check", procedure(), take));
+    assert_contains(stepwise("check", told, take).out, "step-2 was skipped");
+}
+
+TEST(a_loop_that_is_done_too_few_or_too_many_times_has_a_wrong_count) {
+    const char *looping = scratch("looping");
+    assert_done(stepwise("learn", takes_folder("loops", "ABCBCBCD", 5), "-o", looping, "--steps",
+                         "4", "--rate", "4"));
+    static const char *const cases[][2] = {{"ABCBCBCD", ""},
+                                           {"ABCBCD", "wrong-count step-2 6; "},
+                                           {"ABCBCBCBCD", "wrong-count step-2 6; "}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        take_file(text_of("counted/%zu", i), cases[i][0], 0);
+    g_autoptr(json_t) result =
+        parse_json(stepwise("check", looping, scratch("counted"), "--json").out);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_string_equal(summary_of(deviations_of(result, (int)i)), cases[i][1]);
+    assert_contains(json_get_text(json_array_get(deviations_of(result, 1), 0), "message"),
+                    "step-2, step-3 from 00:06 was done 2 times; it should be 3 times");
+}
+
+TEST(check_gives_the_segments_of_segment_and_calibrates_only_when_learning) {
+    const char *take = take_file("agreed", "ABCDE", 21);
+    g_autoptr(json_t) checked = parse_json(stepwise("check", procedure(), take, "--json").out);
+    g_autoptr(json_t) cut = parse_json(stepwise("segment", procedure(), take, "--json").out);
+    assert_true(json_equal(json_object_get(checked, "segments"), json_object_get(cut, "segments")));
+    assert_int_equal(json_get_number(json_object_get(checked, "calibration"), "held_out"), 8);
+    assert_done(run("grep", "-rq", "check.trials", procedure()));
+}
+
 TEST(the_users_rules_replace_the_learned_ones) {
     assert_done(run("cp", "-r", procedure(), scratch("ruled")));
     const char *path = scratch("ruled/procedure.json");
@@ -178,6 +254,12 @@ int main(void) {
         cmocka_unit_test(each_kind_of_deviation_is_found_with_its_step_and_time),
         cmocka_unit_test(no_step_is_seen_in_an_unrelated_recording),
         cmocka_unit_test(a_faultless_recording_ends_with_status_0_and_a_fast_one_is_too_short),
+        cmocka_unit_test(
+            an_order_that_few_demonstrations_show_is_no_rule_until_the_user_makes_it_one),
+        cmocka_unit_test(a_recording_that_is_called_faulty_teaches_no_rule),
+        cmocka_unit_test(the_users_word_on_a_recording_outranks_what_is_seen),
+        cmocka_unit_test(a_loop_that_is_done_too_few_or_too_many_times_has_a_wrong_count),
+        cmocka_unit_test(check_gives_the_segments_of_segment_and_calibrates_only_when_learning),
         cmocka_unit_test(the_users_rules_replace_the_learned_ones),
         cmocka_unit_test(alignment_follows_swaps_and_leaves_a_missing_step_alone),
         cmocka_unit_test(find_gives_one_moment_of_each_recording_and_its_own_first),

@@ -75,13 +75,6 @@ TEST(a_step_done_while_another_runs_is_not_ordered_with_it) {
     assert_string_equal(describe(segments), "A B C D: AB AC BD CD");
 }
 
-TEST(precedence_counts_the_recordings_with_both_steps) {
-    g_autoptr(Segments) segments = segments_spelled("AB ABA BA A CB", NAN);
-    Precedence count = precedence_count(segments, "A", "B");
-    assert_int_equal(count.before, 2);
-    assert_int_equal(count.both, 3);
-}
-
 /* Runs of a task in which step a needs step b when needs[a * steps + b]. */
 static Segments *perform(Random *random, const bool *needs, int steps, int recordings) {
     Segments *segments = segments_new();
@@ -143,7 +136,6 @@ int main(void) {
         cmocka_unit_test(edges_survive_a_few_wrong_segments),
         cmocka_unit_test(a_pause_parts_two_turns_only_in_a_users_labels),
         cmocka_unit_test(a_step_done_while_another_runs_is_not_ordered_with_it),
-        cmocka_unit_test(precedence_counts_the_recordings_with_both_steps),
         cmocka_unit_test(enough_runs_give_back_a_random_task),
         cmocka_unit_test(more_steps_than_the_limit_are_refused),
     };
