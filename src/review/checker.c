@@ -4,7 +4,7 @@
 #include "review/sentences.h"
 
 /* What is less likely than this is not worth a look. */
-static const double LEAST_UNSURE = 0.1;
+static const double LEAST_UNSURE = 0.11;
 
 bool checker_make(Checker *checker, Reference reference, const StepModel *model, Matrix trials,
                   double strictness, GError **error) {

@@ -7,7 +7,7 @@
 /* A logistic regression for a skipped step, fitted to real and made-up skips. Its cues are the odds
  * of the step's likeliest cell, its best lead, and the log of the recording's length over the
  * usual. */
-static const float SKIP_ODDS = -1.65F, SKIP_POSTERIOR = -0.3F, SKIP_LEAD = -0.75F,
+static const float SKIP_ODDS = -1.9F, SKIP_POSTERIOR = -0.26F, SKIP_LEAD = -0.75F,
                    SKIP_LENGTH = -0.4F;
 /* The most that a missing step's segments are favoured, and a repeated one's held back, in log
  * odds. More would make up a skipped step, and hide a repeat. The first round moves by the last. */
@@ -27,6 +27,8 @@ static const float ORDER_WEIGHT = 0.3F;
 static const float LEAD_CELLS = 16;
 /* A visit is no visit when this much of it looks like no known step. */
 static const float MOSTLY = 0.9F;
+/* A strange stretch weighs this much more when its step does not need it. */
+static const float SURPLUS = 3;
 /* Labels over this share of a recording name all its steps. */
 static const float NEARLY_WHOLE = 0.8F;
 
@@ -55,7 +57,9 @@ const Visit *reading_best_visit(const Reading *reading, int step, int but_at) {
 typedef struct {
     const StepModel *model;
     Decoding decoding;
-    Matrix leads;    /* cells x labels: a label's log likelihood less that of the best other */
+    Matrix leads; /* cells x labels: a label's log likelihood less that of the best other */
+    float
+        *peaks; /* for each step: the log odds of its likeliest cell, before and after balancing */
     bool *strange;   /* for each row */
     bool told_order; /* the user listed its steps */
     bool told_all;   /* or labelled all of them */
@@ -65,8 +69,19 @@ static void evidence_clear(Evidence *evidence) {
     decoding_clear(&evidence->decoding);
     matrix_clear(&evidence->leads);
     g_free(evidence->strange);
+    g_free(evidence->peaks);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
+
+static void add_peaks(Evidence *evidence, float weight) {
+    Matrix occupancy = evidence->decoding.posterior.occupancy;
+    g_autofree float *highest = g_new0(float, occupancy.cols);
+    for (int t = 0; t < occupancy.rows; t++)
+        for (int label = 0; label < occupancy.cols; label++)
+            highest[label] = MAX(highest[label], matrix_row(occupancy, t)[label]);
+    for (int step = 0; step < evidence->model->steps; step++)
+        evidence->peaks[step] += weight * logf((highest[step] + 0.01F) / (1.01F - highest[step]));
+}
 
 /* The model knows what follows what, but not that a step is done once, so of two steps that look
  * alike it may see one twice. Lagrange multipliers draw each step's expected count toward 1. */
@@ -76,6 +91,8 @@ static bool balance_counts(Evidence *evidence, const Constraints *constraints, I
     Decoding *decoding = &evidence->decoding;
     g_autofree float *bonus = g_new0(float, model->steps);
     inference.bonus = bonus;
+    evidence->peaks = g_new0(float, model->steps);
+    add_peaks(evidence, 0.5F);
     int round = 0;
     for (; round < BALANCING_ROUNDS; round++) {
         Matrix counts = step_model_tally(model, decoding->posterior.counts).durations;
@@ -93,6 +110,7 @@ static bool balance_counts(Evidence *evidence, const Constraints *constraints, I
         if (!decode_cells(decoding, model, &model->parameters, constraints, inference, error))
             return false;
     }
+    add_peaks(evidence, 0.5F);
     return round == 0 || decoding_measure_likeness(decoding, &model->parameters.emissions,
                                                    model->precision, error);
 }
@@ -166,28 +184,41 @@ static float odds_of_skip(const Evidence *evidence, int step, const Visit *best)
     const StepModel *model = evidence->model;
     int count = evidence->leads.rows;
     int window = CLAMP((int)lroundf(WHOLE * usual_cells(evidence, step)), 1, count);
-    float sum = 0, lead = -INFINITY, highest = 0, length = model->parameters.length;
+    float sum = 0, lead = -INFINITY, length = model->parameters.length;
     for (int t = 0; t < count; t++) {
         sum += matrix_row(evidence->leads, t)[step] -
                (t >= window ? matrix_row(evidence->leads, t - window)[step] : 0);
         lead = t + 1 >= window ? MAX(lead, sum / (float)window) : lead;
-        highest = MAX(highest, matrix_row(evidence->decoding.posterior.occupancy, t)[step]);
     }
-    return SKIP_ODDS + SKIP_POSTERIOR * logf((highest + 0.01F) / (1.01F - highest)) +
-           SKIP_LEAD * lead +
+    return SKIP_ODDS + SKIP_POSTERIOR * evidence->peaks[step] + SKIP_LEAD * lead +
            SKIP_LENGTH * CLAMP(logf((float)count / ((float)model->steps * length)), -1, 1);
+}
+
+/* Whether the stretch lies in a visit whose step has another, at least half as long. */
+static bool is_surplus(Stretch stretch, const GArray *visits) {
+    const Visit *all = (const Visit *)visits->data;
+    int middle = (stretch.first + stretch.end) / 2;
+    for (guint i = 0; i < visits->len; i++)
+        for (guint j = 0; all[i].first <= middle && middle < all[i].end && j < visits->len; j++)
+            if (j != i && all[j].step == all[i].step &&
+                2 * (all[j].end - all[j].first) >= all[i].end - all[i].first)
+                return true;
+    return false;
 }
 
 /* What the user labelled is known. */
 static void find_strange(GArray *kept, Evidence *evidence, const Constraints *constraints,
-                         int rows) {
-    g_autoptr(GArray) all = strange_stretches_new(&evidence->decoding, evidence->model, rows);
+                         const Labelling *labelling) {
+    g_autoptr(GArray) visits = visits_of_labelling(labelling);
+    g_autoptr(GArray) all =
+        strange_stretches_new(&evidence->decoding, evidence->model, labelling->rows);
     for (guint i = 0; i < all->len; i++) {
         Stretch stretch = g_array_index(all, Stretch, i);
         int middle = (stretch.first + stretch.end) / 2;
         if (constraints && constraints->given.rows &&
             constraints->given.step[middle] != ROW_UNKNOWN)
             continue;
+        stretch.weight *= is_surplus(stretch, visits) ? SURPLUS : 1;
         g_array_append_val(kept, stretch);
         for (int row = stretch.first; row < stretch.end; row++)
             evidence->strange[row] = stretch.weight > STRANGE_WEIGHT;
@@ -215,7 +246,7 @@ bool reading_take(Reading *reading, Labelling *labelling, const StepModel *model
         !measure_leads(&evidence, error))
         return false;
     decoding_label(&evidence.decoding, model, constraints, labelling);
-    find_strange(reading->strange, &evidence, constraints, features.rows);
+    find_strange(reading->strange, &evidence, constraints, labelling);
     find_visits(reading->visits, &evidence, labelling);
     g_array_unref(reading->occurrences);
     reading->occurrences = occurrences_of_labelling(labelling, true);

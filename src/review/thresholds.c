@@ -15,8 +15,9 @@ static const double OFFSET_PRIOR = 0.25, SLOPE_PRIOR = 8, LEAST_SLOPE = 0.2;
  */
 static const double ONE_MAY_FAIL = 0.29;
 /* However well the trials go, a stated finding's odds times the share of false alarms are at least
- * this. Skips, the costliest mistakes to miss, get most of that share. */
-static const double LEAST_SKIP = 0.02, LEAST_OTHER = 0.14;
+ * this. Skips, the costliest mistakes to miss, get most of that share, and a wrong
+ * order or a repeat need only be about as likely as not. */
+static const double LEAST_SKIP = 0.02, LEAST_ORDER = 0.09, LEAST_OTHER = 0.16;
 
 static double logistic(double odds) {
     return 1 / (1 + exp(-odds));
@@ -106,7 +107,9 @@ Thresholds thresholds_fit(const GArray *attempts, double strictness) {
     Thresholds thresholds = {FALSE_ALARMS * pow(RANGE, 2 * strictness - 1), held_out, NAN, NAN};
     for (DeviationKind kind = 0; kind < DEVIATION_KINDS; kind++) {
         fit_scale(&thresholds, attempts, kind);
-        double least = kind == DEVIATION_SKIPPED ? LEAST_SKIP : LEAST_OTHER;
+        double least = kind == DEVIATION_SKIPPED                                      ? LEAST_SKIP
+                       : kind == DEVIATION_OUT_OF_ORDER || kind == DEVIATION_REPEATED ? LEAST_ORDER
+                                                                                      : LEAST_OTHER;
         thresholds.least[kind] = (log(least / thresholds.false_alarms) - thresholds.offsets[kind]) /
                                  thresholds.slopes[kind];
         if (held_out > 0)

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-enum { MOST_FOLDS = 6, MOST_TRIED = 32, EDITS = 32, MOST_EDITS_EACH = 4 };
+enum { MOST_FOLDS = 6, MOST_TRIED = 30, EDITS = 24, MOST_EDITS_EACH = 4 };
+/* Among this many demonstrations one has little say in the view, which is slow to fit again. */
+enum { MANY = 20, FOLDS_OF_MANY = 3 };
 
 /* A trial is a row for its edit, and then one for each part of its reading. */
 typedef enum { PART_EDIT, PART_VISIT, PART_STRANGE, PART_OCCURRENCE, PART_STEP } PartKind;
@@ -68,6 +70,13 @@ static bool try_edit(GArray *parts, Edit edit, const Demonstrations *shown, cons
     return true;
 }
 
+static bool share_view(View *view, View whole, GError **error) {
+    *view = whole;
+    view->axes = view->scene = (Matrix){0};
+    return matrix_copy(&view->axes, whole.axes, error) &&
+           matrix_copy(&view->scene, whole.scene, error);
+}
+
 static bool try_fold(int fold, void *data, GError **error) {
     Trying *trying = data;
     const Demonstrations *shown = &trying->shown;
@@ -81,10 +90,11 @@ static bool try_fold(int fold, void *data, GError **error) {
             labellings[others.count++] = shown->labellings[i];
         }
     g_auto(StepModel) model = {0};
-    if (!step_model_fit(&model, others, labellings, error))
+    if ((shown->count >= MANY && !share_view(&model.view, trying->model->view, error)) ||
+        !step_model_fit(&model, others, labellings, error))
         return false;
     GArray *parts = trying->parts[fold] = g_array_new(false, false, sizeof(Part));
-    int tried = MIN(shown->count, MOST_TRIED), each = MIN(EDITS / tried, MOST_EDITS_EACH);
+    int tried = MIN(shown->count, MOST_TRIED), each = CLAMP(EDITS / tried, 1, MOST_EDITS_EACH);
     for (int i = fold; i < tried; i += trying->folds) {
         Edit edit = {i, -1, -1};
         if (!try_edit(parts, edit, shown, &model, error))
@@ -102,7 +112,7 @@ bool trials_run(Matrix *trials, Reference reference, const StepModel *model, Job
     g_auto(Trying) trying = {model};
     if (!demonstrations_open(&trying.shown, reference, error))
         return false;
-    trying.folds = MIN(trying.shown.count, MOST_FOLDS);
+    trying.folds = MIN(trying.shown.count, trying.shown.count < MANY ? MOST_FOLDS : FOLDS_OF_MANY);
     if (trying.folds < 2)
         return true;
     if (!job_parallel(job, "Calibrating", trying.folds, try_fold, &trying, error))

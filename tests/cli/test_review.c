@@ -75,7 +75,7 @@ TEST(a_faultless_recording_ends_with_status_0_and_a_fast_one_is_too_short) {
     const char *take = take_file("fine", "ABCDE", 20);
     assert_string_equal(assert_done(stepwise("check", procedure(), take)).out, "fine: ok\n");
     assert_contains(stepwise("check", procedure(), take, "--rate", "8", "--format", "csv").out,
-                    "fine,too-short,step-2,");
+                    "fine,too-short,step-3,");
     assert_refused(stepwise("check", procedure(), take, "-o", scratch("x.pdf")), "html|csv|json");
 }
 
@@ -98,9 +98,9 @@ TEST(an_order_that_few_demonstrations_show_is_no_rule_until_the_user_makes_it_on
 }
 
 TEST(a_recording_that_is_called_faulty_teaches_no_rule) {
-    const char *list = "path,faulty\n";
+    const char *list = "recording,file,faulty\n";
     for (int i = 0; i < 7; i++)
-        list = text_of("%s%s,%s\n", list,
+        list = text_of("%s%d,%s,%s\n", list, i,
                        take_file(text_of("mixed/%d", i),
                                  i < 5    ? "ABC"
                                  : i == 5 ? "AC"
