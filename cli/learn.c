@@ -36,6 +36,17 @@ static void print_loop(const json_t *loop) {
     printf("\n");
 }
 
+static void print_training(const json_t *training) {
+    const json_t *losses = json_object_get(training, "losses");
+    printf("Over %.0f pairs the embedding's loss went from %.2f to %.2f",
+           number_at(training, "pairs"), json_number_value(json_array_get(losses, 0)),
+           json_number_value(json_array_get(losses, json_array_size(losses) - 1)));
+    if (json_is_number(json_object_get(training, "alignment")))
+        printf(", and the alignment of held-out\nrecordings from %.2f to %.2f (Kendall's tau)",
+               number_at(training, "alignment_before"), number_at(training, "alignment"));
+    printf(".\n");
+}
+
 static void print_learned(const json_t *result, const char *procedure) {
     const json_t *steps = json_object_get(result, "steps"),
                  *quality = json_object_get(result, "quality");
@@ -51,6 +62,9 @@ static void print_learned(const json_t *result, const char *procedure) {
     printf("\nHeld out and judged one by one, %.0f%% of moments get the same step (chance: "
            "%.0f%%).\n",
            100 * number_at(quality, "accuracy"), 100 * number_at(quality, "chance"));
+    const json_t *training = json_object_get(quality, "training");
+    if (json_array_size(json_object_get(training, "losses")))
+        print_training(training);
     g_autofree char *report = g_build_filename(procedure, "report.html", NULL);
     printf("Report: %s\n", report);
 }

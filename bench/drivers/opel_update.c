@@ -15,13 +15,15 @@ static bool time_updates(InputSet inputs, int width, Job *job, int updates, GErr
     LossSum losses = 0;
     if (!settings || !loss_sum_parse("opel", &losses, error))
         return false;
-    g_auto(Head) head = head_declare(inputs.inputs->rows.cols, settings);
-    g_autoptr(Trainer) trainer = trainer_new(&head, inputs, losses, settings, job, error);
+    g_auto(Head) head = head_declare(inputs.inputs->rows.cols, settings, NULL);
+    g_autoptr(Trainer) trainer =
+        trainer_new(&head, losses, WARM_UP + updates, settings, job, error);
     Stopwatch watch = {0};
+    double loss = 0;
     for (int i = -WARM_UP; i < updates; i++) {
         if (i == 0)
             watch = stopwatch_start();
-        if (!trainer || !trainer_update(trainer, error))
+        if (!trainer || !trainer_update(trainer, inputs, &loss, error))
             return false;
     }
     stopwatch_print(watch, updates);

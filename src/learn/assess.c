@@ -42,7 +42,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assessment, assessment_clear)
 static bool prepare(Assessment *assessment, const Labelling *labellings, GError **error) {
     const SegmentProblem *problem = assessment->problem;
     const Study *study = &assessment->study;
-    if (!study_prepare(&assessment->study, problem, problem->states, problem->count, error) ||
+    if (!study_prepare(&assessment->study, problem, problem->states, problem->count, (Matrix){0},
+                       error) ||
         !matrix_alloc(&assessment->shares, problem->count, problem->states, error))
         return false;
     assessment->labels = corpus_labels_new(&study->corpus, error);

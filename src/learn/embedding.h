@@ -20,8 +20,10 @@ typedef struct {
     Job *job;
 } EmbeddingProblem;
 
-/* Adds tensors named "embedding.*" to the model. */
-bool embedding_fit(const EmbeddingProblem *problem, Tensors *model, GError **error);
+/* Adds tensors named "embedding.*" to the model. The object `training` gets "pairs", "losses"
+ * along the way, and the held-out "alignment" and "alignment_before", which may be null. */
+bool embedding_fit(const EmbeddingProblem *problem, Tensors *model, json_t *training,
+                   GError **error);
 /* Embeds a whole recording. May be called from several threads. */
 bool embedding_apply(const Tensors *model, const Settings *settings, Matrix features,
                      Matrix *embedded, GError **error);

@@ -3,12 +3,15 @@
 #include "base/limits.h"
 #include "base/system.h"
 #include "learn/assess.h"
+#include "learn/content_order.h"
 #include "learn/embedding.h"
 #include "learn/first_guess.h"
 #include "learn/reduce.h"
 #include "learn/step_count.h"
 #include "model/decode.h"
 #include "model/fit.h"
+
+#include <string.h>
 
 /* With more recordings than this, a few more words are taken in by one round of fitting. */
 enum { QUICK_TO_FIT = 40 };
@@ -119,6 +122,7 @@ void learned_clear(Learned *learned) {
         labelling_clear(&learned->labellings[i]);
     g_free(learned->labellings);
     json_decref(learned->quality);
+    json_decref(learned->training);
     *learned = (Learned){0};
 }
 
@@ -145,8 +149,8 @@ static bool embed_one(int index, void *data, GError **error) {
                            &work->embedded[index], error);
 }
 
-static bool fit_method(SegmentProblem problem, Tensors *model, Labelling *labellings,
-                       GError **error) {
+static bool fit_method(SegmentProblem problem, Tensors *model, Learned *learned, GError **error) {
+    Labelling *labellings = learned->labellings;
     const Segmenter *segmenter = segmenter_of(problem.settings);
     if (!has_embedding(problem.settings))
         return segmenter->fit(&problem, model, labellings, error);
@@ -158,28 +162,42 @@ static bool fit_method(SegmentProblem problem, Tensors *model, Labelling *labell
                                  problem.job};
     g_autofree Matrix *embedded = alloc_new(Matrix, problem.count, error);
     Embedding work = {&problem, model, embedded};
-    bool done = embedded && embedding_fit(&training, model, error) &&
+    learned->training = json_object();
+    bool done = embedded && embedding_fit(&training, model, learned->training, error) &&
                 job_parallel(problem.job, "Embedding", problem.count, embed_one, &work, error);
     problem.features = embedded;
+    problem.axes = (Matrix){0};
     done = done && segmenter->fit(&problem, model, labellings, error);
     for (int i = 0; embedded && i < problem.count; i++)
         matrix_clear(&embedded[i]);
     return done;
 }
 
-/* *final says whether the step model is to leave the labellings as they are. */
+/* Where steps are long and varied, the search finds the small actions that they are made of. Time
+ * finds the steps themselves, if people roughly keep to one order. So both are tried. */
+static bool guess_by_time(const SegmentProblem *problem, Knowledge knowledge, Tensors *tensors,
+                          int states, Learned *rival, GError **error) {
+    rival->states = states;
+    return allocate_labellings(rival, problem, error) &&
+           equal_segmenter.fit(problem, tensors, rival->labellings, error) &&
+           first_guess_name(rival, problem->states, knowledge, error);
+}
+
+/* *final says whether the step model is to leave the labellings as they are. If not, `rival` may
+ * get a second first guess. */
 static bool search(SegmentProblem problem, Knowledge knowledge, Tensors *tensors, Learned *learned,
-                   bool *final, GError **error) {
+                   Learned *rival, bool *final, GError **error) {
     *final = !learn_uses_step_model(problem.settings);
     if (*final)
-        return fit_method(problem, tensors, learned->labellings, error);
+        return fit_method(problem, tensors, learned, error);
     problem.states = first_guess_states(&problem);
-    problem.nothing_shared = final;
-    if (!fit_method(problem, tensors, learned->labellings, error) ||
+    Finding finding = IN_ORDER;
+    problem.finding = &finding;
+    if (!fit_method(problem, tensors, learned, error) ||
         !first_guess_name(learned, problem.states, knowledge, error))
         return false;
-    *final = *final && first_guess_by_time(learned, knowledge);
-    return true;
+    *final = finding == NOTHING_SHARED && first_guess_by_time(learned, knowledge);
+    return *final || guess_by_time(&problem, knowledge, tensors, learned->states, rival, error);
 }
 
 static void resume(const Labelling *earlier, Learned *learned) {
@@ -207,68 +225,96 @@ static void note_foreign(void *data, int recording, const Decoding *decoding) {
         decoding_is_foreign(decoding, found->model, constraints_at(found->constraints, recording));
 }
 
-static bool fit_steps(const SegmentProblem *problem, Knowledge knowledge, const char *const *names,
-                      bool final, Tensors *tensors, Learned *learned, GError **error) {
-    g_auto(StepModel) model = {0};
-    g_autofree bool *foreign = g_new0(bool, problem->count);
-    FitProblem fit = {problem->count,
-                      problem->features,
-                      problem->states,
-                      knowledge.constraints,
-                      knowledge.outline,
-                      FIT_IN_FULL,
-                      problem->job,
-                      note_foreign,
-                      &(Foreigners){&model, knowledge.constraints, foreign}};
-    if (knowledge.earlier && step_model_is_in(tensors) &&
-        !step_model_load(&model, tensors, problem->features->cols, error))
+static FitProblem fit_problem_of(const SegmentProblem *problem, Knowledge knowledge) {
+    return (FitProblem){problem->count,        problem->features, problem->states,
+                        knowledge.constraints, knowledge.outline, FIT_IN_FULL,
+                        problem->job};
+}
+
+static bool fit_steps(FitProblem fit, const char *const *names, StepModel *model, Learned *learned,
+                      GError **error) {
+    g_autofree bool *foreign = g_new0(bool, fit.count);
+    Foreigners found = {model, fit.constraints, foreign};
+    fit.decoded = note_foreign;
+    fit.data = &found;
+    if (!step_model_fit(model, fit, learned->labellings, error))
         return false;
-    fit.effort = final ? FIT_AS_GIVEN : effort_of(&fit, &model);
-    if (!step_model_fit(&model, fit, learned->labellings, error) ||
-        !step_model_save(&model, tensors, error))
-        return false;
-    for (int i = 0; i < problem->count; i++)
+    for (int i = 0; i < fit.count; i++)
         if (foreign[i])
-            warn_of_foreign(problem->job, names[i]);
+            warn_of_foreign(fit.job, names[i]);
+    return true;
+}
+
+static bool learn_in_order(SegmentProblem problem, Knowledge knowledge, const char *const *names,
+                           Tensors *tensors, Learned *learned, GError **error) {
+    g_auto(StepModel) model = {0};
+    if (!(knowledge.earlier && step_model_is_in(tensors)
+              ? step_model_load(&model, tensors, problem.features->cols, error)
+              : step_model_fit_view(&model, fit_problem_of(&problem, knowledge), error)))
+        return false;
+    SegmentProblem viewed = problem;
+    viewed.axes = model.view.axes;
+    g_autoptr(json_t) choice = json_incref(json_object_get(knowledge.quality, "step_count"));
+    learned->states = settings_int(problem.settings, "steps");
+    if (!learned->states && !step_count_choose(&viewed, &learned->states, &choice, error))
+        return false;
+    problem.states = viewed.states = learned->states;
+    g_auto(Learned) rival = {0};
+    bool final = false;
+    if (!allocate_labellings(learned, &problem, error) ||
+        (!knowledge.earlier && !search(viewed, knowledge, tensors, learned, &rival, &final, error)))
+        return false;
+    if (knowledge.earlier)
+        resume(knowledge.earlier, learned);
+    FitProblem fit = fit_problem_of(&problem, knowledge);
+    fit.effort = final ? FIT_AS_GIVEN : effort_of(&fit, &model);
+    fit.rival = rival.labellings;
+    if (!fit_steps(fit, names, &model, learned, error) || !step_model_save(&model, tensors, error))
+        return false;
+    /* The assessment finds axes of its own: the model's were chosen to make recordings agree. */
     learned->quality = fit.effort == FIT_ONWARD && knowledge.quality
-                           ? assess_carry_over(knowledge.quality, problem, names)
-                           : assess_steps(problem, learned->labellings, names, error);
+                           ? assess_carry_over(knowledge.quality, &problem, names)
+                           : assess_steps(&problem, learned->labellings, names, error);
+    json_t *training =
+        learned->training ? learned->training : json_object_get(knowledge.quality, "training");
+    if (learned->quality && choice)
+        json_object_set(learned->quality, "step_count", choice);
+    if (learned->quality && training)
+        json_object_set(learned->quality, "training", training);
     return learned->quality != NULL;
+}
+
+/* A shallow copy of the items, in that order; NULL for none. */
+static void *reordered(const void *items, size_t size, const int *order, int count) {
+    char *copy = items ? g_malloc_n(count, size) : NULL;
+    for (int i = 0; copy && i < count; i++)
+        memcpy(copy + i * size, (const char *)items + order[i] * size, size);
+    return copy;
 }
 
 bool learn_steps(const GPtrArray *recordings, Knowledge knowledge, const Settings *settings,
                  Job *job, Tensors *model, Learned *learned, GError **error) {
     int count = (int)recordings->len;
-    g_autofree Matrix *features = alloc_new(Matrix, count, error);
-    g_autofree const char **names = features ? alloc_new(const char *, count, error) : NULL;
-    if (!names)
-        return false;
-    for (int i = 0; i < count; i++) {
+    g_autofree Matrix *features = g_new(Matrix, count);
+    g_autofree const char **names = g_new(const char *, count);
+    for (int i = 0; i < count; i++)
         features[i] = recordings_at(recordings, i)->features;
-        names[i] = recordings_at(recordings, i)->name;
+    g_autofree int *order = content_order_new(features, count);
+    for (int i = 0; i < count; i++) {
+        features[i] = recordings_at(recordings, order[i])->features;
+        names[i] = recordings_at(recordings, order[i])->name;
     }
-    SegmentProblem problem = {count,
-                              features,
-                              recordings_at(recordings, 0)->rate,
-                              knowledge.named,
-                              knowledge.constraints,
-                              settings,
-                              job};
-    g_autoptr(json_t) choice = json_incref(json_object_get(knowledge.quality, "step_count"));
-    learned->states = settings_int(settings, "steps");
-    if (!learned->states && !step_count_choose(&problem, &learned->states, &choice, error))
+    g_autofree Constraints *words = reordered(knowledge.constraints, sizeof *words, order, count);
+    g_autofree Labelling *earlier = reordered(knowledge.earlier, sizeof *earlier, order, count);
+    knowledge.constraints = words;
+    knowledge.earlier = earlier;
+    double rate = recordings_at(recordings, order[0])->rate;
+    SegmentProblem problem = {count, features, rate, knowledge.named, words, settings, job};
+    if (!learn_in_order(problem, knowledge, names, model, learned, error))
         return false;
-    problem.states = learned->states;
-    if (!allocate_labellings(learned, &problem, error))
-        return false;
-    bool final = false;
-    if (knowledge.earlier)
-        resume(knowledge.earlier, learned);
-    if ((!knowledge.earlier && !search(problem, knowledge, model, learned, &final, error)) ||
-        !fit_steps(&problem, knowledge, names, final, model, learned, error))
-        return false;
-    if (choice)
-        json_object_set(learned->quality, "step_count", choice);
+    g_autofree Labelling *found = g_memdup2(learned->labellings, count * sizeof *found);
+    for (int i = 0; i < count; i++)
+        learned->labellings[order[i]] = found[i];
     return true;
 }
 

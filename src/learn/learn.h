@@ -20,6 +20,7 @@ typedef struct {
     Labelling *labellings; /* of states, for each recording */
     /* What assess_steps returns; with "step_count" from step_count_choose when it chose. */
     json_t *quality;
+    json_t *training; /* NULL, or the embedding's record of it, which is in the quality too */
 } Learned;
 
 void learned_clear(Learned *learned);

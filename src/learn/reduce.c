@@ -2,6 +2,7 @@
 #include "learn/reduce.h"
 
 #include "base/random.h"
+#include "learn/content_order.h"
 #include "math/linear.h"
 #include "math/pca.h"
 #include "math/quantile.h"
@@ -56,7 +57,7 @@ static bool sample_recording(int index, void *data, GError **error) {
     Matrix *part = &sample->parts[index];
     if (!matrix_alloc(part, MIN(features.rows, MAX(share, 2)), features.cols, error))
         return false;
-    Random random = random_seeded(0, (uint64_t)index);
+    Random random = random_seeded(0, (uint64_t)features.rows);
     for (int i = 0; i < part->rows; i++) {
         int first = (int)((int64_t)i * features.rows / part->rows);
         int end = (int)((int64_t)(i + 1) * features.rows / part->rows);
@@ -68,6 +69,10 @@ static bool sample_recording(int index, void *data, GError **error) {
 }
 
 static bool stack_sample(const Sample *sample, Matrix *rows, GError **error) {
+    g_autofree int *order = content_order_new(sample->parts, sample->count);
+    g_autofree Matrix *parts = g_memdup2(sample->parts, sample->count * sizeof *parts);
+    for (int i = 0; i < sample->count; i++)
+        sample->parts[i] = parts[order[i]];
     int total = 0, cols = sample->parts[0].cols;
     for (int i = 0; i < sample->count; i++) {
         if (sample->parts[i].cols != cols)

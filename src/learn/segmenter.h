@@ -6,6 +6,9 @@
 #include "base/settings.h"
 #include "base/tensors.h"
 
+/* What a search made of the recordings. If they share nothing, time alone gave the states. */
+typedef enum { IN_ANY_ORDER, IN_ORDER, NOTHING_SHARED } Finding;
+
 typedef struct {
     int count;
     const Matrix *features; /* for each recording: its embedding, or its reduced features */
@@ -15,7 +18,8 @@ typedef struct {
     const Constraints *constraints;
     const Settings *settings; /* "seed", and its own table's */
     Job *job;
-    bool *nothing_shared; /* may be NULL; is set when time alone gave the states */
+    Finding *finding; /* may be NULL; a first guess sets it */
+    Matrix axes;      /* may be empty; the step model's, in which the features are best compared */
 } SegmentProblem;
 
 typedef struct {

@@ -119,7 +119,8 @@ bool step_count_choose(const SegmentProblem *problem, int *states, json_t **choi
     SegmentProblem unlabelled = *problem;
     unlabelled.constraints = NULL;
     g_auto(Study) study = {0};
-    if (!study_prepare(&study, &unlabelled, MAX(RESOLUTION, problem->states), RECORDINGS, error))
+    if (!study_prepare(&study, &unlabelled, MAX(RESOLUTION, problem->states), RECORDINGS,
+                       (Matrix){0}, error))
         return false;
     const Corpus *corpus = &study.corpus;
     int shortest = G_MAXINT, fewest = MAX(FEWEST, problem->states);

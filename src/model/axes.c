@@ -13,6 +13,10 @@
 enum { PRINCIPAL = 128, PAIRING_AXES = 24, MOST_PAIRS = 150, ROUNDS = 3, SCALINGS = 8 };
 static const float TEMPERATURE = 0.1F; /* of the pairing, in cosines */
 static const float BALANCE = 0.8F;     /* 1 would give every moment a partner */
+static const float TIME_PRICE = 3;     /* in log odds, for partners a whole recording apart */
+/* This share of the mean variance is added to C, so that the faintest directions stay faint. What
+ * recordings share is often far weaker than what sets them apart, so it is small. */
+static const float FLOOR = 0.1F;
 /* Added to every lambda, so that an axis which few recordings share is not lost to labels. */
 static const float LEAST_SHARED = 0.02F;
 
@@ -21,8 +25,12 @@ static void transport(Matrix plan) {
     int size = plan.rows;
     g_autofree float *scales = g_new(float, 2 * (size_t)size);
     float *sums = scales + size;
-    for (size_t i = 0; i < matrix_size(plan); i++)
-        plan.data[i] = exp_or_zero((plan.data[i] - 1) / TEMPERATURE);
+    for (int i = 0; i < size; i++) {
+        float *row = matrix_row(plan, i), price = TIME_PRICE / (float)size;
+#pragma omp simd
+        for (int j = 0; j < size; j++)
+            row[j] = exp_or_zero((row[j] - 1) / TEMPERATURE - price * fabsf((float)(i - j)));
+    }
     for (int j = 0; j < size; j++)
         scales[j] = 1;
     float total = 0;
@@ -79,9 +87,8 @@ bool axes_fit(Matrix sample, int each, int count, Matrix *axes, GError **error) 
         return false;
     for (int a = 0; a < principal.rows; a++)
         mean += values[a] / (float)principal.rows;
-    /* The mean variance is added to C, so that faint directions stay faint. */
     for (int a = 0; a < principal.rows; a++) {
-        float deviation = sqrtf(fmaxf(values[a], 0) + mean);
+        float deviation = sqrtf(fmaxf(values[a], 0) + FLOOR * mean);
         matrix_normalise_rows(matrix_rows(principal, a, 1), 1 / deviation);
         matrix_row(shared, a)[a] = deviation;
     }

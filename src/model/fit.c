@@ -4,6 +4,7 @@
 
 #include "math/linear.h"
 #include "math/quantile.h"
+#include "model/merit.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,6 +32,7 @@ typedef struct {
     int recording;
     TaskRows footage;
     Decoding decoding;
+    Decoding rival;   /* only its posterior and guesses, while the other start is tried */
     Matrix told;      /* the start of a Tally, its sums and cells: of the user's word alone */
     GArray *outcomes; /* when it was held out, as is its likeness */
     float likeness;
@@ -40,7 +42,8 @@ typedef struct {
     StepModel *model;
     FitProblem problem;
     Labelling *labellings;
-    int *order; /* the recordings; those with the user's word first */
+    const Labelling *start; /* those, or the rival's */
+    int *order;             /* the recordings; those with the user's word first */
     Example *examples;
     int count;
     bool background; /* whether the first guess has any to learn from */
@@ -52,6 +55,7 @@ static void fit_clear(Fit *fit) {
     for (int i = 0; i < fit->count; i++) {
         g_free((bool *)fit->examples[i].footage.left_out);
         decoding_clear(&fit->examples[i].decoding);
+        decoding_clear(&fit->examples[i].rival);
         matrix_clear(&fit->examples[i].told);
         g_clear_pointer(&fit->examples[i].outcomes, g_array_unref);
     }
@@ -84,8 +88,9 @@ static int rows_with(const Labelling *labelling, int step) {
     return rows;
 }
 
-static bool has_first_guess(const Labelling *labelling) {
-    return rows_with(labelling, ROW_UNKNOWN) < labelling->rows;
+static bool has_first_guess(const Fit *fit, int recording) {
+    const Labelling *all = fit->labellings;
+    return all && rows_with(&all[recording], ROW_UNKNOWN) < all[recording].rows;
 }
 
 static void choose_examples(Fit *fit) {
@@ -93,7 +98,7 @@ static void choose_examples(Fit *fit) {
     for (int rank = 0, at = 0; rank < 3; rank++)
         for (int i = 0; i < fit->problem.count; i++)
             if (rank == (constraints_any(constraints_of(fit, i)) ? 0
-                         : has_first_guess(&fit->labellings[i])  ? 1
+                         : has_first_guess(fit, i)               ? 1
                                                                  : 2))
                 fit->order[at++] = i;
     fit->count = MIN(fit->problem.count, MOST_EXAMPLES);
@@ -105,9 +110,8 @@ static void choose_examples(Fit *fit) {
 static bool find_foreign_rows(int index, void *data, GError **error) {
     const Fit *fit = data;
     Example *example = &fit->examples[index];
-    const Labelling *earlier = &fit->labellings[example->recording];
-    if (fit->problem.effort == FIT_ONWARD && has_first_guess(earlier) &&
-        !rows_with(earlier, ROW_BACKGROUND))
+    if (fit->problem.effort == FIT_ONWARD && has_first_guess(fit, example->recording) &&
+        !rows_with(&fit->labellings[example->recording], ROW_BACKGROUND))
         return true; /* the last fit found none */
     example->footage.left_out = foreign_rows_new(&fit->model->landmarks, example->footage.features,
                                                  index, constraints_of(fit, example->recording),
@@ -133,7 +137,7 @@ static bool fit_view(Fit *fit, GError **error) {
 static bool guessed_background(const Fit *fit) {
     double background = 0, all = 0;
     for (const Example *each = fit->examples; each < fit->examples + fit->count; each++) {
-        const Labelling *labelling = &fit->labellings[each->recording];
+        const Labelling *labelling = &fit->start[each->recording];
         int steps = 0, pauses = 0;
         for (int row = 0; row < labelling->rows; row++) {
             steps += labelling->step[row] >= 0;
@@ -174,13 +178,14 @@ static bool start_example(int index, void *data, GError **error) {
     const Constraints *constraints = constraints_of(fit, example->recording);
     Cells *cells = &example->decoding.cells;
     int steps = fit->problem.steps;
-    if (!cells_of(cells, &fit->model->view, steps, example->footage, constraints, error) ||
-        !count_told(fit, example, error))
+    if (!cells->values.data &&
+        !(cells_of(cells, &fit->model->view, steps, example->footage, constraints, error) &&
+          count_told(fit, example, error)))
         return false;
     g_autofree int *labels = g_new(int, cells->values.rows);
     for (int t = 0; t < cells->values.rows; t++) {
         int row = (cells->spans[t].first + cells->spans[t].end) / 2;
-        int guess = label_of_step(fit->labellings[example->recording].step[row], steps);
+        int guess = label_of_step(fit->start[example->recording].step[row], steps);
         guess = guess == steps && !fit->background ? NO_LABEL : guess;
         bool given =
             constraints && constraints->given.rows && constraints->given.step[row] != ROW_UNKNOWN;
@@ -363,6 +368,56 @@ static bool label_recording(int index, void *data, GError **error) {
     return true;
 }
 
+static bool run_rounds(Fit *fit, const Labelling *start, int rounds, GError **error) {
+    fit->start = start;
+    fit->background = guessed_background(fit);
+    if (!job_parallel(fit->problem.job, NULL, fit->count, start_example, fit, error))
+        return false;
+    for (int round = 0; round < rounds; round++) {
+        fit->progress = rounds > 1 ? (float)round / (float)(rounds - 1) : 1;
+        if (!job_progress(fit->problem.job, "Fitting the steps", round, rounds, error) ||
+            !maximise(fit, error) ||
+            !job_parallel(fit->problem.job, NULL, fit->count, expect, fit, error))
+            return false;
+    }
+    return true;
+}
+
+static bool measure_merit(const Fit *fit, double *merit, GError **error) {
+    g_autofree const Decoding **decodings = g_new(const Decoding *, fit->count);
+    for (int i = 0; i < fit->count; i++)
+        decodings[i] = &fit->examples[i].decoding;
+    return merit_of_decodings(decodings, fit->count, fit->problem.steps, fit->model->view.axes.rows,
+                              merit, error);
+}
+
+static void swap_with_rival(const Fit *fit) {
+    for (Example *each = fit->examples; each < fit->examples + fit->count; each++) {
+        Decoding aside = {.posterior = each->decoding.posterior, .guesses = each->decoding.guesses};
+        each->decoding.posterior = each->rival.posterior;
+        each->decoding.guesses = each->rival.guesses;
+        each->rival = aside;
+    }
+}
+
+static bool try_rival(Fit *fit, GError **error) {
+    double first = 0, second = 0;
+    if (!measure_merit(fit, &first, error))
+        return false;
+    swap_with_rival(fit);
+    if (!run_rounds(fit, fit->problem.rival, ROUNDS, error) || !measure_merit(fit, &second, error))
+        return false;
+    if (second <= first)
+        swap_with_rival(fit);
+    return true;
+}
+
+bool step_model_fit_view(StepModel *model, FitProblem problem, GError **error) {
+    g_auto(Fit) fit = {model, problem};
+    choose_examples(&fit);
+    return fit_view(&fit, error);
+}
+
 bool step_model_fit(StepModel *model, FitProblem problem, Labelling *labellings, GError **error) {
     g_auto(Fit) fit = {model, problem, labellings};
     choose_examples(&fit);
@@ -371,19 +426,12 @@ bool step_model_fit(StepModel *model, FitProblem problem, Labelling *labellings,
         model->taught = (float)fit_words(&problem);
     if (!fit_view(&fit, error))
         return false;
-    fit.background = guessed_background(&fit);
     fit.length = view_step_cells(&model->view, problem.steps);
     fit.guess_weight = model->taught > 0 ? fminf(GUESSED_RECORDINGS / (float)fit.count, 1) : 1;
-    if (!job_parallel(problem.job, NULL, fit.count, start_example, &fit, error))
-        return false;
     int rounds = problem.effort == FIT_IN_FULL ? ROUNDS : problem.effort == FIT_ONWARD;
-    for (int round = 0; round < rounds; round++) {
-        fit.progress = rounds > 1 ? (float)round / (float)(rounds - 1) : 1;
-        if (!job_progress(problem.job, "Fitting the steps", round, rounds, error) ||
-            !maximise(&fit, error) ||
-            !job_parallel(problem.job, NULL, fit.count, expect, &fit, error))
-            return false;
-    }
+    if (!run_rounds(&fit, labellings, rounds, error) ||
+        (problem.rival && problem.effort == FIT_IN_FULL && !try_rival(&fit, error)))
+        return false;
     fit.progress = 1;
     return maximise(&fit, error) && step_model_estimate(model, error) &&
            (problem.effort == FIT_ONWARD || calibrate(&fit, error)) &&

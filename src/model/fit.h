@@ -20,10 +20,15 @@ typedef struct {
     /* May be NULL. Is shown each recording's last decoding, from any thread. */
     void (*decoded)(void *data, int recording, const Decoding *decoding);
     void *data;
+    /* NULL, or a second first guess. Both are fitted, and the one of more merit is kept. */
+    const Labelling *rival;
 } FitProblem;
 
 /* How many things the user has said: segments, marks, and entries of transcripts. */
 int fit_words(const FitProblem *problem);
+
+/* Only the view, which needs neither steps nor a first guess. */
+bool step_model_fit_view(StepModel *model, FitProblem problem, GError **error);
 
 /* labellings has the first guess for each recording, with ROW_UNKNOWN where there is none, and
  * unless it is final gets the model's. A model that has a view keeps it. */

@@ -259,7 +259,7 @@ bool cells_of(Cells *cells, const View *view, int steps, TaskRows footage,
     float length = view_step_cells(view, steps);
     int listed = constraints && constraints->transcript ? (int)constraints->transcript->len : 0;
     int wanted = (int)fminf((float)rows.rows / view->rows * (float)steps * length + 1, (float)all);
-    if (!space_cells(rows, MAX(wanted, 4 * listed), view->spread, starts, error))
+    if (!space_cells(rows, MAX(wanted, MAX(1, 4 * listed)), view->spread, starts, error))
         return false;
     int count = divide_rows(cells, footage, constraints, steps, starts);
     if (!matrix_alloc(&pooled, count, rows.cols, error) ||

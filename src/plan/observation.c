@@ -13,7 +13,7 @@ Observation observation_between(const Recording *recording, double from, double 
     }
     const Thumbnail *thumbnail = recording_thumbnail(recording, middle);
     return (Observation){matrix_rows(recording->features, first, end - first),
-                     thumbnail ? thumbnail->jpeg : NULL};
+                         thumbnail ? thumbnail->jpeg : NULL};
 }
 
 Observation observation_around(const Recording *recording, double time, double span) {

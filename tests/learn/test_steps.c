@@ -174,6 +174,24 @@ TEST(the_result_does_not_depend_on_the_threads) {
     }
 }
 
+/* Six states for four steps leave choices that anything could tip. */
+TEST(the_result_does_not_depend_on_the_order_of_the_recordings) {
+    g_autoptr(Case) one = case_new("ABCD DCBA CADB BDAC ABCAD", 6);
+    g_autoptr(Case) other = case_new("A A A A A", 6);
+    for (int i = 0; i < 5; i++) {
+        matrix_clear(&other->features[4 - i]);
+        assert_ok(matrix_copy(&other->features[4 - i], one->features[i], &error));
+    }
+    fit(one);
+    fit(other);
+    for (int i = 0; i < 5; i++) {
+        assert_memory_equal(one->found[i].step, other->found[4 - i].step,
+                            one->found[i].rows * sizeof(int));
+        assert_memory_equal(one->found[i].confidence, other->found[4 - i].confidence,
+                            one->found[i].rows * sizeof(float));
+    }
+}
+
 /* Labels the middle of each letter of the first take that has a digit, or '-' for background. */
 static void label_first(Case *one, const char *marks, int margin) {
     matrix_clear(&one->features[0]);
@@ -351,6 +369,7 @@ int main(void) {
         cmocka_unit_test(unrelated_stretches_are_background),
         cmocka_unit_test(a_new_recording_is_read_on_its_own_evidence),
         cmocka_unit_test(the_result_does_not_depend_on_the_threads),
+        cmocka_unit_test(the_result_does_not_depend_on_the_order_of_the_recordings),
         cmocka_unit_test(labels_are_kept_and_carried_to_the_other_recordings),
         cmocka_unit_test(where_features_say_nothing_the_labelled_timeline_is_followed),
         cmocka_unit_test(the_number_of_clear_steps_is_found),

@@ -1,28 +1,25 @@
 #include "learn/embedding.h"
 
+#include "learn/embedding/agreement.h"
 #include "learn/embedding/trainer.h"
 
 #include <math.h>
 #include <string.h>
 
-static const Setting stopping_settings[] = {
-    {"embedding.pairs", SETTING_INT, "120", "N", "The most pairs of clips to train on", 0, 1e7},
+static const Setting schedule_settings[] = {
+    {"embedding.pairs", SETTING_INT, "4000", "N", "Pairs of clips to train on", 0, 1e7},
     {"embedding.held-out", SETTING_REAL, "0.25", "SHARE",
-     "Share of the recordings that say when to stop; 0 trains on every pair", 0, 0.5},
+     "Share of the recordings that wait out the first half of training, to be scored", 0, 0.5},
     {0},
 };
 
-enum {
-    JUDGE_EVERY = 5, /* updates */
-    PATIENCE = 15,   /* updates without a better held-out loss */
-    BLOCK_ROWS = 256 /* embedded at once */
-};
+enum { LOSS_POINTS = 20 }; /* of the training's record */
 
 void embedding_list_settings(GPtrArray *tables) {
     g_ptr_array_add(tables, (Setting *)head_input_settings);
     g_ptr_array_add(tables, (Setting *)head_settings);
     g_ptr_array_add(tables, (Setting *)trainer_settings);
-    g_ptr_array_add(tables, (Setting *)stopping_settings);
+    g_ptr_array_add(tables, (Setting *)schedule_settings);
     losses_list_settings(tables);
 }
 
@@ -70,56 +67,64 @@ static bool prepare_all(Fit *fit, GError **error) {
            job_parallel(problem->job, NULL, problem->count, prepare_one, fit, error);
 }
 
-/* Trained long, the head learns each recording by heart and becomes a clock. A trial without some
- * recordings lowers *updates to where the loss on those was least. */
-static bool choose_updates(Fit *fit, int *updates, GError **error) {
-    const EmbeddingProblem *problem = fit->problem;
-    double share = settings_real(problem->settings, "embedding.held-out");
-    int held = MAX(2, (int)(share * problem->count)), most = *updates;
-    if (share == 0 || problem->count < held + 2)
+/* Scores the head as it would be if training ended here. */
+static bool score_held_out(const Fit *fit, const Trainer *trainer, int held, json_t *training,
+                           const char *key, GError **error) {
+    double score = 0;
+    json_object_set_new(training, key, json_null());
+    if (!held)
         return true;
-    g_autoptr(Trainer) trainer =
-        trainer_new(&fit->head, (InputSet){fit->inputs + held, problem->count - held}, fit->losses,
-                    problem->settings, problem->job, error);
-    double least = INFINITY;
-    for (int done = 1; trainer && done <= MIN(most, *updates + PATIENCE); done++) {
-        double loss = INFINITY;
-        if (!trainer_update(trainer, error) ||
-            (done % JUDGE_EVERY == 0 &&
-             !trainer_judge(trainer, (InputSet){fit->inputs, held}, &loss, error)) ||
-            !job_progress(problem->job, "Trying the embedding", done, most, error))
-            return false;
-        if (loss < least) {
-            least = loss;
-            *updates = done;
-        }
-    }
-    return trainer != NULL;
+    const Parameters *parameters = fit->head.parameters;
+    g_autofree float *values = g_memdup2(parameters->values, parameters->size * sizeof(float));
+    if (!trainer_weigh(trainer, error) ||
+        !head_order_agreement(&fit->head, (InputSet){fit->inputs, held},
+                              (InputSet){fit->inputs + held, fit->problem->count - held}, &score,
+                              error))
+        return false;
+    memcpy(parameters->values, values, parameters->size * sizeof(float));
+    json_object_set_new(training, key, json_real(round(1000 * score) / 1000));
+    return true;
 }
 
-static bool train(Fit *fit, int updates, GError **error) {
+static bool train(Fit *fit, json_t *training, GError **error) {
     const EmbeddingProblem *problem = fit->problem;
-    g_autoptr(Trainer) trainer = trainer_new(&fit->head, (InputSet){fit->inputs, problem->count},
-                                             fit->losses, problem->settings, problem->job, error);
-    for (int done = 1; trainer && done <= updates; done++)
-        if (!trainer_update(trainer, error) ||
+    int pairs = settings_int(problem->settings, "embedding.pairs");
+    int updates = (pairs + PAIRS_AN_UPDATE - 1) / PAIRS_AN_UPDATE;
+    double share = settings_real(problem->settings, "embedding.held-out"), loss = 0;
+    int held = MAX(2, (int)(share * problem->count));
+    held = share > 0 && problem->count >= held + 2 ? held : 0;
+    g_autoptr(Trainer) trainer =
+        trainer_new(&fit->head, fit->losses, updates, problem->settings, problem->job, error);
+    json_t *losses = json_array();
+    json_object_set_new(training, "pairs", json_integer((json_int_t)updates * PAIRS_AN_UPDATE));
+    json_object_set_new(training, "losses", losses);
+    if (!trainer || !score_held_out(fit, trainer, held, training, "alignment_before", error) ||
+        (!updates && !score_held_out(fit, trainer, held, training, "alignment", error)))
+        return false;
+    g_autofree float *noise = head_input_noise_new(fit->inputs, problem->count);
+    int half = (updates + 1) / 2, span = (updates + LOSS_POINTS - 1) / LOSS_POINTS;
+    for (int done = 1; done <= updates; done++) {
+        int waiting = done <= half ? held : 0;
+        InputSet set = {fit->inputs + waiting, problem->count - waiting, noise};
+        if (!trainer_update(trainer, set, &loss, error) ||
+            (done == half && !score_held_out(fit, trainer, held, training, "alignment", error)) ||
             !job_progress(problem->job, "Training the embedding", done, updates, error))
             return false;
-    return trainer != NULL;
+        if (done % span == 0) {
+            json_array_append_new(losses, json_real(round(1e4 * loss / span) / 1e4));
+            loss = 0;
+        }
+    }
+    return trainer_weigh(trainer, error);
 }
 
-bool embedding_fit(const EmbeddingProblem *problem, Tensors *model, GError **error) {
+bool embedding_fit(const EmbeddingProblem *problem, Tensors *model, json_t *training,
+                   GError **error) {
     g_auto(Fit) fit = {problem, model};
     if (!loss_sum_parse(problem->name, &fit.losses, error) || !prepare_all(&fit, error))
         return false;
-    fit.head = head_declare(fit.inputs->rows.cols, problem->settings);
-    int pairs = settings_int(problem->settings, "embedding.pairs");
-    int updates = (pairs + PAIRS_AN_UPDATE - 1) / PAIRS_AN_UPDATE;
-    if (!choose_updates(&fit, &updates, error) || !train(&fit, updates, error))
-        return false;
-    float seen = (float)updates * PAIRS_AN_UPDATE;
-    return parameters_save(fit.head.parameters, model, error) &&
-           tensors_put_copy(model, "embedding.pairs", (Matrix){1, 1, &seen}, error);
+    fit.head = head_declare(fit.inputs->rows.cols, problem->settings, NULL);
+    return train(&fit, training, error) && parameters_save(fit.head.parameters, model, error);
 }
 
 bool embedding_apply(const Tensors *model, const Settings *settings, Matrix features,
@@ -129,21 +134,7 @@ bool embedding_apply(const Tensors *model, const Settings *settings, Matrix feat
     g_auto(Matrix) rows = input.rows;
     if (!prepared)
         return false;
-    g_auto(Head) head = head_declare(rows.cols, settings);
-    if (!parameters_load(head.parameters, model, error) ||
-        !matrix_alloc(embedded, rows.rows, rows.cols, error))
-        return false;
-    g_autoptr(Tape) tape = tape_new(NULL);
-    for (int first = 0; first < rows.rows; first += BLOCK_ROWS) {
-        Matrix block = matrix_rows(*embedded, first, MIN(BLOCK_ROWS, rows.rows - first));
-        tape_reset(tape);
-        HeadBatch batch = head_batch_new(tape, block.rows, block.cols);
-        for (int i = 0; batch.rows && i < block.rows; i++)
-            head_batch_set(batch, i, &input, first + i);
-        Node *result = head_apply(tape, &head, batch, NULL);
-        if (!tape_check(tape, error))
-            return false;
-        memcpy(block.data, result->value.data, matrix_size(block) * sizeof(float));
-    }
-    return true;
+    g_auto(Head) head = head_declare(rows.cols, settings, model);
+    return parameters_load(head.parameters, model, error) &&
+           head_embed(&head, &input, embedded, error);
 }

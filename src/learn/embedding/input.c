@@ -8,7 +8,9 @@
 #include <math.h>
 
 const Setting head_input_settings[] = {
-    {"embedding.columns", SETTING_INT, "32", "N", "Columns of the embedding", 1, 4096},
+    {"embedding.axes", SETTING_INT, "128", "N", "Principal axes that the head is given", 1, 4096},
+    {"embedding.floor", SETTING_REAL, "0.1", "SHARE",
+     "Share of their mean variance that is added to each before whitening", 1e-4, 1e4},
     {"embedding.smoothing", SETTING_REAL, "0.06", "SHARE",
      "Sigma of the smoothing over time, as a share of a mean step", 0, 1},
     {"embedding.context", SETTING_REAL, "0.25", "SHARE",
@@ -25,20 +27,34 @@ static bool standardise(Matrix features, Matrix *rows, GError **error) {
     return true;
 }
 
+static float sigma_of(const Settings *settings, float step_rows) {
+    return fminf(step_rows * (float)settings_real(settings, "embedding.smoothing"), MOST_SIGMA);
+}
+
 bool head_input_fit(const EmbeddingProblem *problem, Tensors *model, GError **error) {
     int cols = problem->features[0].cols;
-    g_auto(Matrix) covariance = {0}, variances = {0}, rows = {0};
+    float length = mean_step_rows(problem->features, problem->count, problem->steps);
+    g_auto(Matrix) covariance = {0}, variances = {0}, rows = {0}, smooth = {0};
     if (!matrix_alloc(&covariance, cols, cols, error) || !matrix_alloc(&variances, 1, cols, error))
         return false;
     for (int i = 0; i < problem->count; i++) {
-        if (!standardise(problem->features[i], &rows, error))
+        if (!standardise(problem->features[i], &rows, error) ||
+            !matrix_alloc(&smooth, rows.rows, cols, error))
             return false;
-        matrix_multiply(covariance, 1 / (float)rows.rows, rows, TRANSPOSED, rows, AS_IS, 1);
+        smooth_rows(smooth, rows, sigma_of(problem->settings, length));
+        matrix_multiply(covariance, 1 / (float)rows.rows, smooth, TRANSPOSED, smooth, AS_IS, 1);
     }
-    int kept = MIN(cols, settings_int(problem->settings, "embedding.columns"));
-    float length = mean_step_rows(problem->features, problem->count, problem->steps);
-    return symmetric_eigen(covariance, variances.data, error) &&
-           tensors_put_copy(model, "embedding.axes", matrix_rows(covariance, 0, kept), error) &&
+    if (!symmetric_eigen(covariance, variances.data, error))
+        return false;
+    int kept = MIN(cols, MAX(settings_int(problem->settings, "embedding.axes"),
+                             settings_int(problem->settings, "embedding.columns")));
+    double floor = 1e-12;
+    for (int a = 0; a < kept; a++)
+        floor += settings_real(problem->settings, "embedding.floor") * variances.data[a] / kept;
+    for (int a = 0; a < kept; a++)
+        matrix_normalise_rows(matrix_rows(covariance, a, 1),
+                              (float)(1 / sqrt(fmaxf(variances.data[a], 0) + floor)));
+    return tensors_put_copy(model, "embedding.axes", matrix_rows(covariance, 0, kept), error) &&
            tensors_put_copy(model, "embedding.step_rows", (Matrix){1, 1, &length}, error);
 }
 
@@ -53,10 +69,24 @@ bool head_input_prepare(const Tensors *model, const Settings *settings, Matrix f
         !matrix_alloc(&input->rows, rows.rows, axes.rows, error))
         return false;
     matrix_multiply(projected, 1, rows, AS_IS, axes, TRANSPOSED, 0);
-    float sigma = length.data[0] * (float)settings_real(settings, "embedding.smoothing");
-    smooth_rows(input->rows, projected, fminf(sigma, MOST_SIGMA));
+    smooth_rows(input->rows, projected, sigma_of(settings, length.data[0]));
     matrix_normalise_rows(input->rows, sqrtf((float)axes.rows));
     double context = ceil(length.data[0] * settings_real(settings, "embedding.context"));
     input->context = (int)fmin(fmax(context, 0), rows.rows);
     return true;
+}
+
+float *head_input_noise_new(const HeadInput *inputs, int count) {
+    int cols = inputs->rows.cols;
+    float *noise = g_new0(float, cols);
+    for (const HeadInput *each = inputs; each < inputs + count; each++)
+        for (int row = 0; row < each->rows.rows; row++)
+            for (int c = 0; c < cols; c++) {
+                float value = matrix_row(each->rows, row)[c];
+                noise[c] += value * value / (float)each->rows.rows / (float)count;
+            }
+    float most = noise[vector_argmax(noise, cols)];
+    for (int c = 0; c < cols; c++)
+        noise[c] = sqrtf(most - noise[c]);
+    return noise;
 }

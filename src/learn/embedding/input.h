@@ -1,5 +1,5 @@
-/* What the head is given: each recording centred, its rows brought to one length, projected on the
- * main axes and smoothed over time. */
+/* What the head is given: each recording centred, its rows brought to one length, smoothed over
+ * time, and whitened along the main axes. */
 #pragma once
 
 #include "learn/embedding.h"
@@ -17,3 +17,7 @@ typedef struct {
 /* Allocates input->rows. */
 bool head_input_prepare(const Tensors *model, const Settings *settings, Matrix features,
                         HeadInput *input, GError **error);
+
+/* Whitening leaves the faint columns faint, and a head could collapse by choosing those. This is
+ * the deviation of the noise that makes up each column's variance in training. */
+float *head_input_noise_new(const HeadInput *inputs, int count);

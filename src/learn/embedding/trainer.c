@@ -1,34 +1,38 @@
 #include "learn/embedding/trainer.h"
 
 #include "learn/segmenters/rows.h"
+#include "math/linear.h"
 #include "nn/adam.h"
+
+#include <math.h>
 
 const Setting trainer_settings[] = {
     {"embedding.clip", SETTING_INT, "32", "N", "Rows drawn from each recording of a pair", 2, 1024},
-    {"embedding.rate", SETTING_REAL, "0.001", "R", "Adam's learning rate", 0, 1},
+    {"embedding.rate", SETTING_REAL, "0.01", "R", "Adam's first learning rate", 0, 1},
     {0},
 };
 
 static const float WEIGHT_DECAY = 1e-5F;
-enum { JUDGED_ROUNDS = 4 }; /* of PAIRS_AN_UPDATE pairs; fewer make the loss noisy */
+static const float STRAIN_SPANS = 8; /* the strain remembers one over this of the training */
 
 struct Trainer {
     const Head *head;
-    InputSet training;
     LossSum losses;
+    int updates;
     const Settings *settings;
     Job *job;
     Adam *adam;
     Tape *tapes[PAIRS_AN_UPDATE];
     int pairs_seen;
+    Matrix strain; /* see head_constrain_gradient; mostly of the last updates */
 };
 
 static Random random_for(const Settings *settings, int stream) {
     return random_seeded((uint64_t)settings_int(settings, "seed"), (uint64_t)stream);
 }
 
-Trainer *trainer_new(Head *head, InputSet training, LossSum losses, const Settings *settings,
-                     Job *job, GError **error) {
+Trainer *trainer_new(Head *head, LossSum losses, int updates, const Settings *settings, Job *job,
+                     GError **error) {
     Random random = random_for(settings, -1);
     Adam *adam =
         head_initialise(head, &random, error)
@@ -37,17 +41,20 @@ Trainer *trainer_new(Head *head, InputSet training, LossSum losses, const Settin
     if (!adam)
         return NULL;
     adam->weight_decay = WEIGHT_DECAY;
-    Trainer *trainer = g_new(Trainer, 1);
-    *trainer = (Trainer){head, training, losses, settings, job, adam};
+    g_autoptr(Trainer) trainer = g_new(Trainer, 1);
+    *trainer = (Trainer){head, losses, updates, settings, job, adam};
     for (int i = 0; i < PAIRS_AN_UPDATE; i++)
         trainer->tapes[i] = tape_new(head->parameters);
-    return trainer;
+    return matrix_alloc(&trainer->strain, head->columns, head->columns, error)
+               ? g_steal_pointer(&trainer)
+               : NULL;
 }
 
 void trainer_free(Trainer *trainer) {
     if (!trainer)
         return;
     adam_free(trainer->adam);
+    matrix_clear(&trainer->strain);
     for (int i = 0; i < PAIRS_AN_UPDATE; i++)
         tape_free(trainer->tapes[i]);
     g_free(trainer);
@@ -58,19 +65,26 @@ static void draw_clip(HeadBatch batch, int at, int size, const HeadInput *input,
         head_batch_set(batch, at + i, input, row_in_stretch(i, size, input->rows.rows, random));
 }
 
-/* PAIRS_AN_UPDATE pairs, to learn from or to judge. */
+static void add_noise(Matrix rows, const float *noise, Random *random) {
+    for (int i = 0; i < rows.rows; i++)
+        for (int first = 0; first < rows.cols; first += 32) {
+            float *row = matrix_row(rows, i) + first;
+            uint32_t signs = (uint32_t)random_bits(random);
+            for (int c = 0; c < MIN(32, rows.cols - first); c++)
+                row[c] += noise[first + c] * (float)(2 * (int)(signs >> c & 1) - 1);
+        }
+}
+
 typedef struct {
     const Trainer *trainer;
     InputSet set;
-    int first_pair;
-    bool learning;
     float losses[PAIRS_AN_UPDATE];
 } Round;
 
 static bool run_pair(int index, void *data, GError **error) {
     Round *round = data;
     const Trainer *trainer = round->trainer;
-    int number = round->first_pair + index, count = round->set.count;
+    int number = trainer->pairs_seen + index, count = round->set.count;
     Random random = random_for(trainer->settings, number);
     int first = random_below(&random, count);
     const HeadInput *x = &round->set.inputs[first];
@@ -85,12 +99,14 @@ static bool run_pair(int index, void *data, GError **error) {
         return false;
     draw_clip(batch, 0, n, x, &random);
     draw_clip(batch, n, m, y, &random);
-    Node *clips = head_apply(tape, trainer->head, batch, round->learning ? &random : NULL);
+    if (round->set.noise)
+        add_noise(batch.rows->value, round->set.noise, &random);
+    Node *clips = head_apply(tape, trainer->head, batch, &random);
     Node *loss = loss_sum_record(tape, trainer->losses, clips, n, number, trainer->settings, error);
     if (!loss)
         return false;
     round->losses[index] = loss->value.data[0];
-    return !round->learning || tape_backward(tape, loss, error);
+    return tape_backward(tape, loss, error);
 }
 
 /* Leaves the mean of all gradients in the first tape's, and zeros in the others. */
@@ -109,23 +125,26 @@ static float *mean_gradient(const Trainer *trainer) {
     return sum;
 }
 
-bool trainer_update(Trainer *trainer, GError **error) {
-    Round round = {trainer, trainer->training, trainer->pairs_seen, true};
+bool trainer_update(Trainer *trainer, InputSet set, double *loss, GError **error) {
+    Round round = {trainer, set};
     if (!job_parallel(trainer->job, NULL, PAIRS_AN_UPDATE, run_pair, &round, error))
         return false;
-    adam_step(trainer->adam, mean_gradient(trainer));
+    float *gradient = mean_gradient(trainer);
+    if (!head_constrain_gradient(trainer->head, gradient, trainer->strain, error))
+        return false;
+    trainer->adam->rate = (float)settings_real(trainer->settings, "embedding.rate") *
+                          (1 - (float)trainer->adam->steps / (float)trainer->updates);
+    adam_step(trainer->adam, gradient);
+    head_constrain(trainer->head);
     trainer->pairs_seen += PAIRS_AN_UPDATE;
+    for (int i = 0; i < PAIRS_AN_UPDATE; i++)
+        *loss += (double)round.losses[i] / PAIRS_AN_UPDATE;
+    float forgotten = fminf(STRAIN_SPANS / (float)trainer->updates, 0.5F);
+    vector_add_scaled(trainer->strain.data, -forgotten, trainer->strain.data,
+                      (int)matrix_size(trainer->strain));
     return true;
 }
 
-bool trainer_judge(Trainer *trainer, InputSet judged, double *loss, GError **error) {
-    *loss = 0;
-    for (int r = 0; r < JUDGED_ROUNDS; r++) {
-        Round round = {trainer, judged, r * PAIRS_AN_UPDATE, false};
-        if (!job_parallel(trainer->job, NULL, PAIRS_AN_UPDATE, run_pair, &round, error))
-            return false;
-        for (int i = 0; i < PAIRS_AN_UPDATE; i++)
-            *loss += (double)round.losses[i] / (JUDGED_ROUNDS * PAIRS_AN_UPDATE);
-    }
-    return true;
+bool trainer_weigh(const Trainer *trainer, GError **error) {
+    return trainer->pairs_seen == 0 || head_weigh_columns(trainer->head, trainer->strain, error);
 }

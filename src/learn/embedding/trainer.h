@@ -11,18 +11,20 @@ enum { PAIRS_AN_UPDATE = 4 };
 
 typedef struct {
     const HeadInput *inputs;
-    int count; /* at least 1 */
+    int count;          /* at least 1 */
+    const float *noise; /* NULL, or from head_input_noise_new */
 } InputSet;
 
 typedef struct Trainer Trainer;
 
-/* Initialises the head, and borrows all that it is given. */
-Trainer *trainer_new(Head *head, InputSet training, LossSum losses, const Settings *settings,
-                     Job *job, GError **error);
+/* Initialises the head, and borrows all that it is given. Adam's rate falls evenly to zero over
+ * that many updates. */
+Trainer *trainer_new(Head *head, LossSum losses, int updates, const Settings *settings, Job *job,
+                     GError **error);
 void trainer_free(Trainer *trainer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trainer, trainer_free)
 
-bool trainer_update(Trainer *trainer, GError **error);
-
-/* The mean loss, without dropout, over pairs of these recordings: the same pairs each time. */
-bool trainer_judge(Trainer *trainer, InputSet judged, double *loss, GError **error);
+/* Learns from pairs of these recordings, and adds their mean loss to *loss. */
+bool trainer_update(Trainer *trainer, InputSet set, double *loss, GError **error);
+/* Makes the head ready for use. To train on after that, put its parameters back first. */
+bool trainer_weigh(const Trainer *trainer, GError **error);

@@ -12,6 +12,7 @@ enum {
     LOOKS = 48,         /* more let a state fit more of one recording's quirks */
     TRENDS = 16,        /* the looks whose change over time is a value too */
     SLICES_IN_CELL = 3, /* rows are first averaged into slices, which bounds all later work */
+    GIVEN_AXES = 32,
     SAMPLE_SLICES = 8192,
     NOVELTY_REACH = 2, /* cells on each side of an edge that are compared */
 };
@@ -67,8 +68,7 @@ static float mean_square(Matrix rows) {
 
 /* Each recording is centred and has an equal say, so neither scenes nor one wild recording
  * take the axes. */
-static bool fit_axes(SearchView *view, const TaskRows *footage, int count, double *spreads,
-                     GError **error) {
+static bool fit_axes(SearchView *view, const TaskRows *footage, int count, GError **error) {
     int columns = footage->features.cols, share = CLAMP(SAMPLE_SLICES / count, 8, 512), used = 0;
     g_auto(Matrix) sample = {0}, slices = {0}, mean = {0};
     if (!matrix_alloc(&sample, share * count, columns, error) ||
@@ -78,20 +78,41 @@ static bool fit_axes(SearchView *view, const TaskRows *footage, int count, doubl
         if (!slice(footage[i], share, &slices, error))
             return false;
         pca_centre(slices, mean.data);
-        spreads[i] = mean_square(slices);
-        float scale = spreads[i] > 1e-20 ? (float)(1 / sqrt(spreads[i] * slices.rows)) : 0;
+        double spread = mean_square(slices);
+        float scale = spread > 1e-20 ? (float)(1 / sqrt(spread * slices.rows)) : 0;
         vector_add_scaled(matrix_row(sample, used), scale, slices.data, (int)matrix_size(slices));
         used += slices.rows;
     }
     return pca_axes(matrix_rows(sample, 0, used), LOOKS, &view->axes, NULL, error);
 }
 
-bool search_view_fit(SearchView *view, const TaskRows *footage, int count, int states,
+/* The slices along the view's axes, centred. */
+static bool project(const SearchView *view, Matrix slices, Matrix *looks, GError **error) {
+    g_auto(Matrix) mean = {0};
+    if (!matrix_alloc(looks, slices.rows, view->axes.rows, error) ||
+        !matrix_alloc(&mean, 1, looks->cols, error))
+        return false;
+    matrix_multiply(*looks, 1, slices, AS_IS, view->axes, TRANSPOSED, 0);
+    pca_centre(*looks, mean.data);
+    return true;
+}
+
+bool search_view_fit(SearchView *view, const TaskRows *footage, int count, int states, Matrix axes,
                      GError **error) {
     g_autofree double *values = alloc_new(double, count, error);
-    if (!values || !fit_axes(view, footage, count, values, error))
+    if (!values ||
+        !(axes.data
+              ? matrix_copy(&view->axes, matrix_rows(axes, 0, MIN(axes.rows, GIVEN_AXES)), error)
+              : fit_axes(view, footage, count, error)))
         return false;
-    view->spread = (float)median_of(values, count) * footage->features.cols / view->axes.rows;
+    for (int i = 0; i < count; i++) {
+        g_auto(Matrix) slices = {0}, along = {0};
+        if (!slice(footage[i], CLAMP(SAMPLE_SLICES / count, 8, 512), &slices, error) ||
+            !project(view, slices, &along, error))
+            return false;
+        values[i] = mean_square(along);
+    }
+    view->spread = (float)median_of(values, count);
     for (int i = 0; i < count; i++)
         values[i] = kept_rows(footage[i]);
     float step_rows = (float)median_of(values, count) / (float)states;
@@ -106,19 +127,11 @@ void search_cells_clear(SearchCells *cells) {
     g_clear_pointer(&cells->place, g_free);
 }
 
-/* The slices along the view's axes, centred and scaled. */
-static bool project(const SearchView *view, Matrix slices, Matrix *looks, GError **error) {
-    g_auto(Matrix) mean = {0};
-    if (!matrix_alloc(looks, slices.rows, view->axes.rows, error) ||
-        !matrix_alloc(&mean, 1, looks->cols, error))
-        return false;
-    matrix_multiply(*looks, 1, slices, AS_IS, view->axes, TRANSPOSED, 0);
-    pca_centre(*looks, mean.data);
-    float spread = OWN_SPREAD * mean_square(*looks) + (1 - OWN_SPREAD) * view->spread;
+static void scale_to_spread(const SearchView *view, Matrix looks) {
+    float spread = OWN_SPREAD * mean_square(looks) + (1 - OWN_SPREAD) * view->spread;
     float scale = spread > 1e-20F ? 1 / sqrtf(spread) : 0;
-    for (size_t i = 0; i < matrix_size(*looks); i++)
-        looks->data[i] *= scale;
-    return true;
+    for (size_t i = 0; i < matrix_size(looks); i++)
+        looks.data[i] *= scale;
 }
 
 /* edges gets where each slice starts, and where the last one ends, counted in cells. */
@@ -208,6 +221,7 @@ bool search_cells_of(SearchCells *cells, const SearchView *view, TaskRows footag
     if (!slice(footage, (double)SLICES_IN_CELL * count, &slices, error) ||
         !project(view, slices, &looks, error))
         return false;
+    scale_to_spread(view, looks);
     g_autofree double *edges = alloc_new(double, looks.rows + 1, error);
     cells->novelty = edges ? alloc_new(float, count, error) : NULL;
     cells->place = cells->novelty ? alloc_new(float, footage.features.rows, error) : NULL;

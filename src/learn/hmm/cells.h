@@ -16,7 +16,8 @@ void search_view_clear(SearchView *view);
 /* The values of a cell: its looks, and how the first few of them are changing. */
 int search_view_width(const SearchView *view);
 
-bool search_view_fit(SearchView *view, const TaskRows *footage, int count, int states,
+/* It takes the leading axes of those given, or else finds the principal ones. */
+bool search_view_fit(SearchView *view, const TaskRows *footage, int count, int states, Matrix axes,
                      GError **error);
 
 typedef struct {

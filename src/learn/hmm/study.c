@@ -95,7 +95,7 @@ static bool gather(Study *study, const SegmentProblem *problem, GError **error) 
     return true;
 }
 
-bool study_prepare(Study *study, const SegmentProblem *problem, int states, int most,
+bool study_prepare(Study *study, const SegmentProblem *problem, int states, int most, Matrix axes,
                    GError **error) {
     int count = MIN(problem->count, most);
     g_auto(Work) work = {study, problem};
@@ -110,7 +110,7 @@ bool study_prepare(Study *study, const SegmentProblem *problem, int states, int 
         work.features[i] = problem->features[study->order[i]];
     return landmarks_fit(&study->landmarks, work.features, count, error) &&
            job_parallel(problem->job, NULL, count, find_foreign, &work, error) &&
-           search_view_fit(&study->view, work.footage, count, states, error) &&
+           search_view_fit(&study->view, work.footage, count, states, axes, error) &&
            job_parallel(problem->job, NULL, count, make_cells, &work, error) &&
            gather(study, problem, error);
 }

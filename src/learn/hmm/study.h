@@ -17,8 +17,9 @@ typedef struct {
     Corpus corpus;
 } Study;
 
-/* Studies at most that many recordings, at the resolution that suits that many states. */
-bool study_prepare(Study *study, const SegmentProblem *problem, int states, int most,
+/* Studies at most that many recordings, at the resolution that suits that many states, along
+ * those axes or, if they are empty, the principal ones. */
+bool study_prepare(Study *study, const SegmentProblem *problem, int states, int most, Matrix axes,
                    GError **error);
 void study_clear(Study *study);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)

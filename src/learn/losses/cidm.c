@@ -4,7 +4,7 @@
 #include "learn/losses/loss.h"
 
 static const Setting cidm_settings[] = {
-    {"cidm.weight", SETTING_REAL, "4", "W", "Weight of the intra-video loss (c2)", 0, 1e6},
+    {"cidm.weight", SETTING_REAL, "0.1", "W", "Weight of the intra-video loss (c2)", 0, 1e6},
     {"cidm.window", SETTING_INT, "15", "N", "Rows of a clip this close in time are neighbours", 1,
      1024},
     {"cidm.margin", SETTING_REAL, "2", "D", "Other rows are pushed to this squared distance", 0, 4},

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const Setting inter_settings[] = {
-    {"opel.inter", SETTING_REAL, "0.5", "W", "Weight of the inter-video loss (c3)", 0, 1e6},
+    {"opel.inter", SETTING_REAL, "0.1", "W", "Weight of the inter-video loss (c3)", 0, 1e6},
     {"opel.temperature", SETTING_REAL, "0.5", "T", "Temperature of the inter-video loss", 1e-3,
      1e3},
     {0},

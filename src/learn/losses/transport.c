@@ -18,7 +18,7 @@ static const Setting transport_settings[] = {
     {"opel.temporal", SETTING_FLAG, "true", NULL, "Favour matches at the same relative time"},
     {"opel.optimality", SETTING_FLAG, "true", NULL, "Favour matches near each row's best one"},
     {"opel.prior", SETTING_TEXT, "laplace", "laplace|gaussian|uniform", "Shape of both priors"},
-    {"opel.scale", SETTING_REAL, "2", "B", "Width of the priors, in rows of a clip", 0.1, 1e3},
+    {"opel.scale", SETTING_REAL, "10", "B", "Width of the priors, in rows of a clip", 0.1, 1e3},
     {"opel.virtual", SETTING_REAL, "0.1", "SHARE",
      "The most of a clip that may go to the virtual frame; 0 is no such frame", 0, 1},
     {"opel.virtual-cost", SETTING_REAL, "0.5", "D", "Cost of a match with the virtual frame", 0, 4},

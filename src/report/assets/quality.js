@@ -5,10 +5,10 @@ const OUTLIERS_NAMED = 12;
 function reliabilityPanel({ reliable, accuracy, chance }) {
   if (typeof accuracy !== "number") return null;
   const verdict = reliable
-    ? html("span.good", "✓ The steps can be told apart by their looks")
+    ? html("span.good", "✓ The steps can be told apart by their features")
     : html("span.alert", "✕ The steps are not reliable");
   return panel(verdict,
-    "How often a moment of a held-out recording gets its step from its looks alone, with no help "
+    "How often a moment of a held-out recording gets its step from its features alone, with no help "
     + "from its time or the usual order. Chance is what steps would score if the recordings shared "
     + "nothing.",
     table(["", "Right", ""], [
@@ -61,10 +61,21 @@ function streamsPanel({ together, each }) {
     ])));
 }
 
+function trainingPanel({ pairs, losses, alignment, alignment_before: before }) {
+  const points = losses.map((loss, i) => [Math.round(((i + 1) * pairs) / losses.length), loss]);
+  const label = "The embedding's loss";
+  return panel(`Trained on ${counted(pairs, "pair")} of clips`,
+    [`${label} along the way.`, typeof alignment === "number"
+      && ` The alignment of held-out recordings (Kendall's τ, where 1 is best) went from ${
+        before.toFixed(2)} to ${alignment.toFixed(2)}.`],
+    lineChart(points, { label, xName: "pairs" }));
+}
+
 function qualitySection(quality) {
   const findings = present([
     reliabilityPanel(quality),
     quality.streams && streamsPanel(quality.streams),
+    quality.training?.losses.length > 1 && trainingPanel(quality.training),
     quality.outliers?.length > 0 && outliersPanel(quality.outliers),
     quality.label_next && labelNextPanel(quality.label_next),
   ]);
