@@ -61,12 +61,12 @@ static double last_use(const struct stat *status) {
 static bool recognise(const char *name, bool tables, int64_t bytes, Kind *kind) {
     size_t digits = strspn(name, "0123456789abcdef"), key = sizeof(Hash) - 1;
     const char *rest = name + digits;
-    if (tables && digits == key && g_str_equal(rest, ".npy"))
+    if (tables && digits == key && (g_str_equal(rest, ".npy") || g_str_equal(rest, ".avi")))
         *kind = TABLES;
     else if (!tables && digits == key - 2 && !*rest)
         *kind = bytes > LARGEST_NOTE ? FEATURES : NOTES;
-    else if (g_regex_match_simple(tables ? "^\\.[0-9]+\\.npy$" : "^[0-9a-f]{30}\\.\\w{6}$", name, 0,
-                                  0))
+    else if (g_regex_match_simple(tables ? "^\\.[0-9]+\\.(npy|avi)$" : "^[0-9a-f]{30}\\.\\w{6}$",
+                                  name, 0, 0))
         *kind = UNFINISHED;
     else
         return false;
