@@ -108,6 +108,7 @@ static bool write_table(int index, void *data, GError **error) {
     shifted.start += shift_of(writing, table->source);
     shifted.end += shift_of(writing, table->source);
     FeatureStore *store = streams_store(writing->streams, table->stream);
+    writer.motion = !writing->procedure && json_object_get(feature_store_recipe(store), "motion");
     if (!writing->procedure)
         return feature_store_scan(store, table->source, table_writer_add, &writer, error) &&
                table_writer_finish(&writer, &shifted, feature_store_recipe(store), error);
@@ -156,7 +157,9 @@ static json_t *result_new(const Writing *writing, const char *list) {
     json_int_t sampled = 0;
     for (int s = 0; s < streams_count(writing->streams); s++)
         sampled += feature_store_sampled(streams_store(writing->streams, s));
-    const json_t *recipe = streams_recipe(writing->streams);
+    const json_t *sampled_by = streams_recipe(writing->streams);
+    g_autoptr(json_t) recipe =
+        writing->procedure ? json_deep_copy(sampled_by) : recipe_json_still_new(sampled_by);
     int columns = writing->columns ? writing->columns : (int)json_get_number(recipe, "columns");
     return json_pack("{so sf si sI sO so*}", "recordings", tables, "rate",
                      table_at(writing, 0)->source->rate, "columns", columns, "sampled", sampled,

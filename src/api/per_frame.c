@@ -2,6 +2,7 @@
 
 #include "formats/csv.h"
 #include "media/video.h"
+#include "procedure/rules.h"
 #include "procedure/step_model.h"
 #include "review/progress.h"
 
@@ -74,7 +75,7 @@ static bool add_frames(Frames frames, const Procedure *procedure, const GPtrArra
                        const Segments *segments, Job *job, GError **error) {
     g_auto(StepModel) model = {0};
     g_auto(Pace) pace = {0};
-    Reference reference = {procedure->graph, procedure->recordings, procedure->segments};
+    Reference reference = procedure_reference(procedure);
     if (!procedure_step_model(procedure, &model, job, error) ||
         !pace_measure(&pace, reference, &model, error))
         return false;

@@ -193,8 +193,9 @@ static bool fit_stream(const Loading *loading, int stream, Tensors *model, const
         g_ptr_array_extend_and_steal(
             parts,
             streams_parts_new(loading->streams, recordings_at(loading->recordings, i), stream));
-    FeatureSource source = {(int)parts->len, read_full,
-                            &(Parts){streams_store(loading->streams, stream), parts}};
+    FeatureStore *store = streams_store(loading->streams, stream);
+    FeatureSource source = {(int)parts->len, read_full, &(Parts){store, parts},
+                            json_object_get(feature_store_recipe(store), "motion") != NULL};
     int count = streams_count(loading->streams), columns = settings_int(settings, "reduce.columns");
     if (count == 1)
         return reduce_fit(model, source, settings, job, error);

@@ -21,6 +21,8 @@ struct ChunkMaker {
     Picture picture, previous, thumbnail;
     ClipWindow clip;
     Video *clip_video; /* since a clip reaches past its sample */
+    Motion *motion;    /* NULL where there is none to measure */
+    Picture earlier;   /* for it */
     bool met_damage;
 };
 
@@ -43,7 +45,11 @@ static double sample_time(const Recording *recording, int row) {
     return row == 0 ? fmin(time, (recording->start + recording->end) / 2) : time;
 }
 
-Hash chunk_key(Stretch stretch, int chunk) {
+static double gap_of(Stretch stretch) {
+    return motion_gap(stretch.recording->frame_rate, stretch.recording->rate);
+}
+
+static Hash key_without_motion(Stretch stretch, int chunk) {
     const Recording *recording = stretch.recording;
     Hash key =
         hash_of("chunk %s %s %" PRIx64 " %" PRIx64 " %d %d%s%s", stretch.survey->content.text,
@@ -56,6 +62,20 @@ Hash chunk_key(Stretch stretch, int chunk) {
                     : key;
 }
 
+Hash chunk_key(Stretch stretch, int chunk) {
+    Hash key = key_without_motion(stretch, chunk);
+    return stretch.recipe->motion
+               ? hash_of("%s motion %d %" PRIx64 " from %" PRIx64, key.text, MOTION_VERSION,
+                         double_bits(gap_of(stretch)), double_bits(stretch.recording->start))
+               : key;
+}
+
+Hash chunk_twin_key(Stretch stretch, int chunk) {
+    Recipe twin = *stretch.recipe;
+    twin.motion = !twin.motion;
+    return chunk_key((Stretch){stretch.recording, stretch.survey, &twin}, chunk);
+}
+
 ChunkMaker *chunk_maker_new(Stretch stretch, const Backbone *backbone, Job *job, GError **error) {
     g_autoptr(ChunkMaker) maker = g_new(ChunkMaker, 1);
     *maker = (ChunkMaker){stretch, job, backbone_stream_new(backbone, error),
@@ -63,6 +83,9 @@ ChunkMaker *chunk_maker_new(Stretch stretch, const Backbone *backbone, Job *job,
     FrameSize size = stretch.recipe->options.size;
     bool made = maker->stream && picture_alloc(&maker->picture, size.width, size.height, error) &&
                 picture_alloc(&maker->previous, size.width, size.height, error);
+    if (made && stretch.recipe->motion && gap_of(stretch) > 0)
+        made = picture_alloc(&maker->earlier, size.width, size.height, error) &&
+               (maker->motion = motion_new(size.width, size.height, error));
     return made ? g_steal_pointer(&maker) : NULL;
 }
 
@@ -76,6 +99,8 @@ void chunk_maker_free(ChunkMaker *maker) {
     picture_clear(&maker->picture);
     picture_clear(&maker->previous);
     picture_clear(&maker->thumbnail);
+    picture_clear(&maker->earlier);
+    motion_free(maker->motion);
     g_free(maker);
 }
 
@@ -85,6 +110,8 @@ static bool open_video(ChunkMaker *maker, GError **error) {
                             stretch.recording->chapters, stretch.recipe->format_1};
     video_free(maker->video);
     maker->row = -1;
+    if (maker->motion)
+        motion_forget(maker->motion);
     g_clear_pointer(&maker->clip_video, video_free);
     clip_window_clear(&maker->clip);
     maker->video = video_open(stretch.recording->path, options, error);
@@ -95,14 +122,38 @@ static bool open_video(ChunkMaker *maker, GError **error) {
                                                &maker->thumbnail, error);
 }
 
+/* The time of the frame that a row's is compared with, or NAN. */
+static double earlier_time(const ChunkMaker *maker, int row) {
+    double time = sample_time(maker->stretch.recording, row) - gap_of(maker->stretch);
+    return maker->motion && time >= maker->stretch.recording->start ? time : NAN;
+}
+
+static bool draw_earlier(ChunkMaker *maker, double time, GError **error) {
+    if (!video_advance(maker->video, time, error))
+        return false;
+    double shown = video_frame(maker->video).time;
+    if (motion_has(maker->motion, shown))
+        return true;
+    if (!video_picture(maker->video, maker->earlier, error))
+        return false;
+    motion_add(maker->motion, maker->earlier, shown);
+    return true;
+}
+
 static bool draw(ChunkMaker *maker, int row, GError **error) {
     Picture spare = maker->previous;
     maker->previous = maker->picture;
     maker->picture = spare;
     maker->row = row;
-    return job_progress(maker->job, NULL, 0, 0, error) &&
-           video_advance(maker->video, sample_time(maker->stretch.recording, row), error) &&
-           video_picture(maker->video, maker->picture, error);
+    double since = earlier_time(maker, row);
+    if (!job_progress(maker->job, NULL, 0, 0, error) ||
+        (!isnan(since) && !draw_earlier(maker, since, error)) ||
+        !video_advance(maker->video, sample_time(maker->stretch.recording, row), error) ||
+        !video_picture(maker->video, maker->picture, error))
+        return false;
+    if (maker->motion)
+        motion_add(maker->motion, maker->picture, video_frame(maker->video).time);
+    return true;
 }
 
 static bool draw_in_clip(double time, Picture picture, void *data, GError **error) {
@@ -121,7 +172,12 @@ static bool move_clip(ChunkMaker *maker, int row, GError **error) {
 static bool arrive(ChunkMaker *maker, int row, GError **error) {
     if (maker->video && maker->row == row - 1)
         return true;
-    return open_video(maker, error) && (row == 0 || draw(maker, row - 1, error));
+    /* With more samples than frames, the earlier frame is that of a row further back. */
+    double back = maker->motion ? gap_of(maker->stretch) * maker->stretch.recording->rate : 0;
+    bool done = open_video(maker, error);
+    for (int before = MAX(0, row - MAX(1, (int)ceil(back))); done && before < row; before++)
+        done = draw(maker, before, error);
+    return done;
 }
 
 static bool add_thumbnail(ChunkMaker *maker, GPtrArray *jpegs, GError **error) {
@@ -155,13 +211,26 @@ static GBytes *encode(Matrix rows, const GPtrArray *jpegs, GError **error) {
     return safetensors_encode(tensors, 1 + (int)jpegs->len, error);
 }
 
-GBytes *chunk_make(ChunkMaker *maker, int chunk, GError **error) {
+/* The leading columns of the rows that a twin holds, if it is sound. */
+static bool copy_twin(GBytes *twin, Matrix rows, int columns) {
+    g_auto(Matrix) known = {0};
+    if (!twin || !chunk_read_rows(twin, &known, NULL) || known.rows != rows.rows ||
+        known.cols < columns)
+        return false;
+    for (int i = 0; i < rows.rows; i++)
+        memcpy(matrix_row(rows, i), matrix_row(known, i), columns * sizeof(float));
+    return true;
+}
+
+GBytes *chunk_make(ChunkMaker *maker, int chunk, GBytes *twin, GError **error) {
     int first = chunk * CHUNK_ROWS;
     g_auto(Matrix) rows = {0};
     g_autoptr(GPtrArray) jpegs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    if (!matrix_alloc(&rows, chunk_rows(maker->stretch, chunk), maker->columns, error) ||
+    if (!matrix_alloc(&rows, chunk_rows(maker->stretch, chunk),
+                      maker->columns + recipe_motion_columns(maker->stretch.recipe), error) ||
         !arrive(maker, first, error))
         return NULL;
+    bool known = copy_twin(twin, rows, maker->columns);
     for (int i = 0; i < rows.rows; i++) {
         if (!draw(maker, first + i, error) || !move_clip(maker, first + i, error) ||
             (i % THUMBNAIL_ROWS == 0 && !add_thumbnail(maker, jpegs, error)))
@@ -170,8 +239,11 @@ GBytes *chunk_make(ChunkMaker *maker, int chunk, GError **error) {
                                .previous = first + i > 0 ? maker->previous.rgb : NULL,
                                .restart = i == 0,
                                .clip = maker->clip.frames.rgb};
-        if (!backbone_stream_next(maker->stream, frame, matrix_row(rows, i), error))
+        if (!known && !backbone_stream_next(maker->stream, frame, matrix_row(rows, i), error))
             return NULL;
+        if (maker->motion)
+            motion_describe(maker->motion, earlier_time(maker, first + i),
+                            matrix_row(rows, i) + maker->columns);
     }
     maker->met_damage |= video_damaged(maker->video);
     if (!survey_check_current(maker->stretch.survey, maker->stretch.recording->path, error))

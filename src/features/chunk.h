@@ -23,6 +23,8 @@ static inline int stretch_chunks(Stretch stretch) {
 
 int chunk_rows(Stretch stretch, int chunk);
 Hash chunk_key(Stretch stretch, int chunk);
+/* That of the same chunk with motion, if this one has none; and otherwise without. */
+Hash chunk_twin_key(Stretch stretch, int chunk);
 
 /* Makes chunks on one thread. Going on to a later chunk of the same recording costs no seek. */
 typedef struct ChunkMaker ChunkMaker;
@@ -31,7 +33,8 @@ ChunkMaker *chunk_maker_new(Stretch stretch, const Backbone *backbone, Job *job,
 void chunk_maker_free(ChunkMaker *maker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChunkMaker, chunk_maker_free)
 
-GBytes *chunk_make(ChunkMaker *maker, int chunk, GError **error);
+/* A twin saves running the backbone; it may be NULL. */
+GBytes *chunk_make(ChunkMaker *maker, int chunk, GBytes *twin, GError **error);
 /* Whether some of the video did not decode. */
 bool chunk_maker_met_damage(const ChunkMaker *maker);
 

@@ -14,7 +14,7 @@ static bool check_shape(Held held, const Recipe *recipe, GError **error) {
         return fail(error, ERROR_INPUT,
                     "there is nothing to segment; give at least one row or frame");
     if (held.rows)
-        return held.columns == (size_t)recipe->columns ||
+        return recipe_reads_columns(recipe, held.columns) ||
                fail(error, ERROR_INPUT,
                     "the rows have %zu columns but the procedure has %d; use one extractor for all "
                     "recordings, with time down the rows",
@@ -82,13 +82,14 @@ static bool copy_rows(const Making *making, GError **error) {
     for (int i = 0; i < rows.rows; i++) {
         size_t source = source_at(making, time_of_row(making, making->block.first + i));
         const float *row = making->held.rows + source * making->held.columns;
-        for (int column = 0; column < rows.cols; column++)
+        int given = MIN(rows.cols, (int)making->held.columns);
+        for (int column = 0; column < given; column++)
             if (!isfinite(row[column]))
                 return fail(
                     error, ERROR_INPUT,
                     "row %zu, column %d (counted from 0) is not a finite number; fill it in",
                     source, column);
-        memcpy(matrix_row(rows, i), row, rows.cols * sizeof *row);
+        memcpy(matrix_row(rows, i), row, given * sizeof *row);
     }
     return true;
 }
@@ -109,6 +110,23 @@ static bool draw(double time, Picture picture, void *data, GError **error) {
            upright_draw_picture(drawing->upright, frame, making->view, picture, error);
 }
 
+/* It draws into `spare`. */
+static bool describe_motion(Drawing *drawing, Motion *motion, double time, Picture picture,
+                            Picture spare, float *columns, GError **error) {
+    const Making *making = drawing->making;
+    double rate = making->recording->frame_rate, gap = motion_gap(rate, making->recording->rate);
+    double since = gap > 0 && time >= gap ? time - gap : NAN;
+    if (!isnan(since)) {
+        motion_forget(motion);
+        if (!draw(since, spare, drawing, error))
+            return false;
+        motion_add(motion, spare, (double)source_at(making, since) / rate);
+        motion_add(motion, picture, (double)source_at(making, time) / rate);
+    }
+    motion_describe(motion, since, columns);
+    return true;
+}
+
 static bool embed_run(int run, void *data, GError **error) {
     const Making *making = data;
     RowBlock block = making->block;
@@ -119,7 +137,10 @@ static bool embed_run(int run, void *data, GError **error) {
     g_auto(ClipWindow) clip = {0};
     Drawing drawing = {making, &upright};
     int first = run * BACKBONE_RUN;
-    if (!stream || !picture_alloc(&picture, size.width, size.height, error) ||
+    g_autoptr(Motion) motion =
+        stream && making->recipe->motion ? motion_new(size.width, size.height, error) : NULL;
+    if (!stream || (making->recipe->motion && !motion) ||
+        !picture_alloc(&picture, size.width, size.height, error) ||
         !picture_alloc(&previous, size.width, size.height, error) ||
         (block.first + first > 0 &&
          !draw(time_of_row(making, block.first + first - 1), picture, &drawing, error)))
@@ -134,7 +155,11 @@ static bool embed_run(int run, void *data, GError **error) {
             return false;
         BackboneFrame frame = {picture.rgb, block.first + i > 0 ? previous.rgb : NULL, i == first,
                                clip.frames.rgb};
-        if (!backbone_stream_next(stream, frame, matrix_row(block.rows, i), error))
+        float *row = matrix_row(block.rows, i);
+        if (!backbone_stream_next(stream, frame, row, error) ||
+            (motion &&
+             !describe_motion(&drawing, motion, time_of_row(making, block.first + i), picture,
+                              previous, row + backbone_columns(making->backbone), error)))
             return false;
     }
     return true;
@@ -145,11 +170,12 @@ bool held_scan(Held held, const Recording *recording, const Recipe *recipe,
     Making making = {held, recording, recipe, backbone, job};
     int total = (int)sample_count(recording->end, recording->rate);
     int width = (int)held.width, height = (int)held.height;
-    if (held.frames && backbone_columns(backbone) != recipe->columns)
+    if (held.frames &&
+        backbone_columns(backbone) + recipe_motion_columns(recipe) != recipe->columns)
         return fail(
             error, ERROR_INPUT,
             "the backbone gives %d features where the recipe says %d; restore procedure.json",
-            backbone_columns(backbone), recipe->columns);
+            backbone_columns(backbone), recipe->columns - recipe_motion_columns(recipe));
     g_auto(Matrix) rows = {0};
     if ((held.frames &&
          !view_crop(&making.view, recipe->crop, &width, &height, "a frame", error)) ||

@@ -50,7 +50,23 @@ json_t *recipe_to_json(const Recipe *recipe) {
                   recipe->picture_rate, "camera", recipe->camera));
     if (options.clip > 1)
         json_object_set_new(object, "clip", json_integer(options.clip));
+    if (recipe->motion)
+        json_object_set_new(object, "motion", json_integer(MOTION_VERSION));
     return object;
+}
+
+static void leave_out_motion(json_t *recipe) {
+    if (json_object_del(recipe, "motion") == 0)
+        json_object_set_new(recipe, "columns",
+                            json_integer((int)json_get_number(recipe, "columns") - MOTION_COLUMNS));
+}
+
+json_t *recipe_json_still_new(const json_t *recipe) {
+    json_t *still = json_deep_copy(recipe), *streams = json_object_get(still, "streams");
+    leave_out_motion(still);
+    for (size_t s = 0; s < json_array_size(streams); s++)
+        leave_out_motion(json_object_get(json_array_get(streams, s), "recipe"));
+    return still;
 }
 
 static bool is_rate(double rate) {
@@ -83,6 +99,11 @@ static bool frames_from_json(Recipe *recipe, json_t *object) {
     recipe->camera = g_strdup(json_get_text(object, "camera"));
     json_int_t clip = json_integer_value(json_object_get(object, "clip"));
     recipe->options.clip = (int)CLAMP(clip, 1, BACKBONE_LONGEST_CLIP);
+    const json_t *motion = json_object_get(object, "motion");
+    recipe->motion = motion != NULL;
+    if (motion &&
+        (json_integer_value(motion) != MOTION_VERSION || recipe->columns <= MOTION_COLUMNS))
+        return false;
     bool fast = g_str_equal(precision, "fast");
     recipe->options.precision = fast ? PRECISION_FAST : PRECISION_EXACT;
     return (fast || g_str_equal(precision, "exact")) && is_length(size->width, 1) &&

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "features/backbone.h"
 #include "features/cache.h"
+#include "features/motion.h"
 #include "media/video.h"
 
 #define RECIPE_LEAST_RATE 1e-4
@@ -25,6 +26,7 @@ typedef struct {
     char *checksum;
     BackboneOptions options;
     Crop crop;
+    bool motion; /* its columns follow those of the backbone */
     /* What later inputs are taken to have, unless the user says otherwise. */
     double picture_rate; /* in a recipe for tables, that of their rows or frame counters */
     char *camera;        /* may be NULL */
@@ -34,11 +36,24 @@ void recipe_clear(Recipe *recipe);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recipe, recipe_clear)
 
 json_t *recipe_to_json(const Recipe *recipe);
+/* The recipe of the backbone's columns alone, also in each of its streams. */
+json_t *recipe_json_still_new(const json_t *recipe);
 /* Checks every value, since the JSON comes from a user's disk. Messages start with source. */
 bool recipe_from_json(Recipe *recipe, const json_t *object, const char *source, GError **error);
 
-/* Equal for recipes of frames that turn the same frame into the same row, at whatever rate. */
+/* Equal for recipes of frames that turn the same frame into the same row, at whatever rate, and
+ * but for motion. */
 Hash recipe_hash(const Recipe *recipe);
+
+static inline int recipe_motion_columns(const Recipe *recipe) {
+    return recipe->motion ? MOTION_COLUMNS : 0;
+}
+
+/* Whether it reads rows that wide: its own, or its backbone's with motion added or left out. */
+static inline bool recipe_reads_columns(const Recipe *recipe, size_t columns) {
+    int other = recipe->columns + (recipe->motion ? -MOTION_COLUMNS : MOTION_COLUMNS);
+    return columns == (size_t)recipe->columns || (recipe->backbone && columns == (size_t)other);
+}
 
 /* The rows a second of a table that does not say. */
 double recipe_table_rate(const Recipe *recipe);

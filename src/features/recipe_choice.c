@@ -44,6 +44,7 @@ const Setting recipe_settings[] = {
     {"crop", SETTING_TEXT, NULL, "X,Y,W,H",
      "The part that matters, in pixels of the upright picture"},
     {"precision", SETTING_TEXT, "fast", "exact|fast", "The backbone's arithmetic"},
+    {"motion", SETTING_TEXT, "on", "on|off", "Describe what moves between frames, too"},
     {0},
 };
 
@@ -150,6 +151,9 @@ bool recipe_choose(Recipe *recipe, const Settings *settings, const Footage *foot
                        ? settings_real(settings, "fps")
                        : default_rate(footage, count, settings_flag(settings, "cycles"));
     recipe->rate = rate_as_stored(recipe->rate);
+    for (int i = 0; g_str_equal(settings_text(settings, "motion"), "on") && i < count; i++)
+        recipe->motion |=
+            footage[i].duration > 0 && motion_gap(footage[i].frame_rate, recipe->rate) > 0;
     recipe->picture_rate = settings_given(settings, "rate") ? settings_real(settings, "rate") : 1;
     recipe->picture_rate = rate_as_stored(recipe->picture_rate);
     recipe->camera = g_strdup(settings_text(settings, "camera"));

@@ -52,6 +52,12 @@ static bool need_maker(Sampler *sampler, Stretch stretch, ChunkMaker **maker, GE
     return *maker != NULL;
 }
 
+static GBytes *make(Sampler *sampler, Stretch stretch, int chunk, ChunkMaker *maker,
+                    GError **error) {
+    g_autoptr(GBytes) twin = cache_get(sampler->cache, chunk_twin_key(stretch, chunk));
+    return chunk_make(maker, chunk, twin, error);
+}
+
 static bool keep(Sampler *sampler, Stretch stretch, int chunk, const ChunkMaker *maker,
                  GBytes *bytes, GError **error) {
     sampler->made_rows += chunk_rows(stretch, chunk);
@@ -121,7 +127,7 @@ static bool make_run(Filling *filling, int index, int chunk, GError **error) {
         if (!need_maker(sampler, stretch, &maker, error))
             return false;
         GError *cause = NULL;
-        g_autoptr(GBytes) bytes = chunk_make(maker, chunk, &cause);
+        g_autoptr(GBytes) bytes = make(sampler, stretch, chunk, maker, &cause);
         if (!bytes)
             return give_up(filling, index, cause, error);
         if (!keep(sampler, stretch, chunk, maker, bytes, error))
@@ -214,7 +220,7 @@ static GBytes *read_chunk(Sampler *sampler, Stretch stretch, int chunk, ChunkMak
         job_note(sampler->job, "The cached features of %s are damaged or gone; making them again.",
                  stretch.recording->path);
     if (need_maker(sampler, stretch, maker, error))
-        bytes = chunk_make(*maker, chunk, error);
+        bytes = make(sampler, stretch, chunk, *maker, error);
     return bytes && keep(sampler, stretch, chunk, *maker, bytes, error) ? g_steal_pointer(&bytes)
                                                                         : NULL;
 }

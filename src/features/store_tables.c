@@ -154,7 +154,7 @@ static bool check_fit(const FeatureStore *store, Table *table, const char *path,
     const Recipe *recipe = &store->recipe;
     if (recipe->headings && table->text.names && !table->transposed)
         return table->told || table_pair(table, path, recipe->headings, model, store->job, fault);
-    if (table_columns(table) != recipe->columns)
+    if (!recipe_reads_columns(recipe, (size_t)table_columns(table)))
         return fail(fault, ERROR_INPUT,
                     "%s has %d columns but %s has %d; use one extractor for all recordings, or "
                     "give --time-axis %s if time runs that way",
@@ -166,6 +166,13 @@ static bool check_fit(const FeatureStore *store, Table *table, const char *path,
                     "%s was made with another backbone, size, crop or precision than %s; make it "
                     "again with the same settings, or give its video",
                     path, model);
+    if (table_columns(table) != recipe->columns && !table->picks) {
+        if (recipe->motion && table_samples(table) > 1)
+            job_note(store->job, "%s has no motion, so its pictures alone decide.", path);
+        table->picks = g_array_new(false, false, sizeof(int));
+        for (int c = 0; c < recipe->columns; c++)
+            g_array_append_vals(table->picks, &(int){c < table_columns(table) ? c : -1}, 1);
+    }
     return true;
 }
 

@@ -23,6 +23,48 @@ static char *note_path_new(const char *path) {
     return g_strconcat(path, ".json", NULL);
 }
 
+static char *motion_path_new(const char *path) {
+    return g_strconcat(path, ".motion", NULL);
+}
+
+/* A table that was copied without its motion still has its pictures. */
+static bool find_motion(const char *path, Table *table, GError **error) {
+    g_autofree char *motion_path = motion_path_new(path);
+    g_auto(Matrix) motion = {0};
+    if (!g_file_test(motion_path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!npy_read(motion_path, false, &motion, error))
+        return false;
+    if (motion.rows != table->rows || motion.cols != MOTION_COLUMNS)
+        return fail(error, ERROR_INPUT,
+                    "%s does not fit the %d rows of its table; delete it, or make both again",
+                    motion_path, table->rows);
+    table->recipe.motion = true;
+    table->recipe.columns = table->cols += MOTION_COLUMNS;
+    return true;
+}
+
+static void copy_columns(Matrix to, int at, Matrix from, int first, int count) {
+    for (int t = 0; t < to.rows; t++)
+        memcpy(matrix_row(to, t) + at, matrix_row(from, t) + first, count * sizeof(float));
+}
+
+/* Leaves the values as they are if the two no longer fit. */
+static bool add_motion(const char *path, Matrix *values, GError **error) {
+    g_autofree char *motion_path = motion_path_new(path);
+    g_auto(Matrix) motion = {0}, still = {0};
+    if (!npy_read(motion_path, false, &motion, error))
+        return false;
+    if (motion.rows != values->rows)
+        return true;
+    still = matrix_steal(values);
+    if (!matrix_alloc(values, still.rows, still.cols + motion.cols, error))
+        return false;
+    copy_columns(*values, 0, still, 0, still.cols);
+    copy_columns(*values, still.cols, motion, 0, motion.cols);
+    return true;
+}
+
 static bool read_note(const char *path, Table *table, GError **error) {
     g_autofree char *note_path = note_path_new(path);
     if (!g_file_test(note_path, G_FILE_TEST_EXISTS))
@@ -54,7 +96,8 @@ static bool read_note(const char *path, Table *table, GError **error) {
     /* A table that the user has reworked keeps its times, but no longer follows the recipe. */
     if (table->recipe.columns != table->cols)
         recipe_clear(&table->recipe);
-    return true;
+    return !table->recipe.backbone || table->recipe.motion ||
+           json_get_number(note, "motion") != MOTION_VERSION || find_motion(path, table, error);
 }
 
 static bool read_whole(const char *path, TextTableOptions options, TextTable *whole,
@@ -96,7 +139,9 @@ bool table_read(const Table *table, const Recording *recording, Matrix *features
     g_auto(TextTable) whole = {0};
     TextTableOptions options = table->options;
     options.transposed = table->transposed;
-    if (!read_whole(recording->path, options, &whole, error))
+    if (!read_whole(recording->path, options, &whole, error) ||
+        (table->recipe.motion && whole.values.cols < table->cols &&
+         !add_motion(recording->path, &whole.values, error)))
         return false;
     Matrix values = whole.values;
     if (values.rows != table_samples(table) || values.cols != table_columns(table) ||
@@ -133,9 +178,10 @@ static bool move(const char *from, const char *to, GError **error) {
 }
 
 /* The old table goes before its note does, so that none ever stands beside a wrong note. */
-static bool move_in(const char *table_aside, const char *note_aside, const char *path,
-                    GError **error) {
-    g_autofree char *note_path = note_path_new(path);
+static bool move_in(const TableWriter *writer, const char *note_aside, GError **error) {
+    const char *path = writer->path;
+    g_autofree char *note_path = note_path_new(path), *motion_path = motion_path_new(path);
+    g_autofree char *motion_aside = motion_path_new(writer->aside);
     g_autofree char *folder = g_path_get_dirname(path);
     int lock = open(folder, O_RDONLY | O_CLOEXEC);
     if (lock >= 0)
@@ -144,7 +190,11 @@ static bool move_in(const char *table_aside, const char *note_aside, const char 
     g_autofree char *new_note = file_read(note_aside, LIMIT_HEADER, NULL, NULL);
     if (g_strcmp0(old_note, new_note) != 0)
         g_unlink(path);
-    bool moved = move(note_aside, note_path, error) && move(table_aside, path, error);
+    if (!writer->motion)
+        g_unlink(motion_path);
+    bool moved = move(note_aside, note_path, error) &&
+                 (!writer->motion || move(motion_aside, motion_path, error)) &&
+                 move(writer->aside, path, error);
     if (lock >= 0)
         close(lock);
     return moved;
@@ -158,16 +208,33 @@ TableWriter table_writer(const char *path) {
 
 void table_writer_clear(TableWriter *writer) {
     g_autofree char *note_aside = note_path_new(writer->aside);
+    g_autofree char *motion_aside = motion_path_new(writer->aside);
     g_unlink(writer->aside);
+    g_unlink(motion_aside);
     g_unlink(note_aside);
     g_free(writer->aside);
     g_free(writer->path);
 }
 
+static bool write_columns(const char *path, RowBlock block, int first, int count, GError **error) {
+    g_auto(Matrix) part = {0};
+    if (count < block.rows.cols) {
+        if (!matrix_alloc(&part, block.rows.rows, count, error))
+            return false;
+        copy_columns(part, 0, block.rows, first, count);
+        block.rows = part;
+    }
+    return block.first == 0 ? npy_write(path, block.rows, error)
+                            : npy_append(path, block.first, block.rows, error);
+}
+
 bool table_writer_add(RowBlock block, void *writer, GError **error) {
     const TableWriter *own = writer;
-    bool written = block.first == 0 ? npy_write(own->aside, block.rows, error)
-                                    : npy_append(own->aside, block.first, block.rows, error);
+    g_autofree char *motion_aside = motion_path_new(own->aside);
+    int still = block.rows.cols - (own->motion ? MOTION_COLUMNS : 0);
+    bool written =
+        write_columns(own->aside, block, 0, still, error) &&
+        (!own->motion || write_columns(motion_aside, block, still, MOTION_COLUMNS, error));
     if (!written)
         g_prefix_error(error, "%s: ", own->path);
     return written;
@@ -175,11 +242,13 @@ bool table_writer_add(RowBlock block, void *writer, GError **error) {
 
 bool table_writer_finish(TableWriter *writer, const Recording *recording, const json_t *recipe,
                          GError **error) {
+    g_autoptr(json_t) still = recipe_json_still_new(recipe);
     g_autoptr(json_t) note =
         json_pack("{si sf sf sf sf sO?}", "stepwise_features", NOTE_FORMAT, "rate", recording->rate,
                   "start", recording->start, "end", recording->end, "frame_rate",
-                  recording->frame_rate, "recipe", recipe);
+                  recording->frame_rate, "recipe", still);
+    if (writer->motion)
+        json_object_set_new(note, "motion", json_integer(MOTION_VERSION));
     g_autofree char *note_aside = note_path_new(writer->aside);
-    return file_write_json(note_aside, note, error) &&
-           move_in(writer->aside, note_aside, writer->path, error);
+    return file_write_json(note_aside, note, error) && move_in(writer, note_aside, error);
 }

@@ -1,4 +1,5 @@
-/* A feature table on disk, and the note beside it that says how it was made. */
+/* A feature table on disk, and the note beside it that says how it was made. Motion has a file of
+ * its own, TABLE.motion, so that other programs find only the backbone's columns in the table. */
 #pragma once
 
 #include "base/recording.h"
@@ -7,7 +8,7 @@
 #include "formats/text_table.h"
 
 typedef struct {
-    int rows, cols; /* as stored */
+    int rows, cols; /* as stored, with those of its motion */
     bool transposed;
     /* From its note, TABLE.json; or else set by the caller. */
     bool has_note;
@@ -55,6 +56,7 @@ bool table_read(const Table *table, const Recording *recording, Matrix *features
 /* A .npy file and its note, which appear under their names only when they are whole. */
 typedef struct {
     char *path, *aside;
+    bool motion; /* set it where the rows end with motion's columns */
 } TableWriter;
 
 TableWriter table_writer(const char *path);

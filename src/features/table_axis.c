@@ -55,6 +55,10 @@ static Axis axis_by_shapes(Table *const *tables, int count) {
 
 static void orient_by_recipe(Table *table, const Recipe *recipe) {
     bool as_rows = table->cols == recipe->columns, as_columns = table->rows == recipe->columns;
+    if (!as_rows && !as_columns) {
+        as_rows = recipe_reads_columns(recipe, (size_t)table->cols);
+        as_columns = recipe_reads_columns(recipe, (size_t)table->rows);
+    }
     table->transposed = as_rows == as_columns ? recipe->transposed : as_columns;
 }
 

@@ -247,6 +247,32 @@ double join_share(const Tensors *model, int stream) {
                : 1;
 }
 
+/* Where the reducer put a stream's velocities; it has none without motion. */
+static Columns velocities_of(const Tensors *model, int stream, int width) {
+    g_autofree char *name = join_count(model) > 1 ? g_strdup_printf("reduce.%d.velocities", stream)
+                                                  : g_strdup("reduce.velocities");
+    Matrix place = tensors_find(model, name);
+    Columns own = join_columns(model, stream, width);
+    bool fits = matrix_size(place) == 2 && place.data[0] >= 0 && place.data[1] >= 0 &&
+                place.data[0] + place.data[1] <= (float)own.count;
+    return fits ? (Columns){own.first + (int)place.data[0], (int)place.data[1]} : (Columns){0};
+}
+
+bool join_reverse(Matrix *reversed, Matrix features, const Tensors *model, GError **error) {
+    if (!matrix_alloc(reversed, features.rows, features.cols, error))
+        return false;
+    for (int t = 0; t < features.rows; t++)
+        memcpy(matrix_row(*reversed, t), matrix_row(features, features.rows - 1 - t),
+               features.cols * sizeof(float));
+    for (int s = 0; model && s < join_count(model); s++) {
+        Columns columns = velocities_of(model, s, features.cols);
+        for (int t = 0; t < features.rows; t++)
+            for (int c = columns.first; c < columns.first + columns.count; c++)
+                matrix_row(*reversed, t)[c] *= -1;
+    }
+    return true;
+}
+
 bool *join_fast_columns_new(const Tensors *model, int width) {
     Matrix streams = tensors_find(model, "reduce.join.streams");
     int count = join_count(model);

@@ -23,6 +23,9 @@ Columns join_columns(const Tensors *model, int stream, int width);
 /* Its share of the joined features' variance. */
 double join_share(const Tensors *model, int stream);
 
+/* Allocates the features that the same recording would have if it ran backwards. */
+bool join_reverse(Matrix *reversed, Matrix features, const Tensors *model, GError **error);
+
 /* A flag for each column: those of the fastest streams that have a say. NULL where none is slower.
  */
 bool *join_fast_columns_new(const Tensors *model, int width);

@@ -1,7 +1,9 @@
-/* reduced = axes * scale * (sign(x) sqrt|x| - mean). Narrow features keep their own axes. */
+/* reduced = axes * scale * (sign(x) sqrt|x| - mean). Narrow features keep their own axes.
+ * Motion has axes of its own, after the backbone's: first for velocities, and then for speeds. */
 #include "learn/reduce.h"
 
 #include "base/random.h"
+#include "features/motion.h"
 #include "learn/content_order.h"
 #include "math/linear.h"
 #include "math/pca.h"
@@ -12,6 +14,7 @@
 
 const Setting reduce_settings[] = {
     {"reduce.columns", SETTING_INT, "192", "N", "Columns kept of each sample's features", 1, 4096},
+    {"reduce.motion", SETTING_REAL, "0.25", "SHARE", "Motion's share of their variance", 0, 0.9},
     {0},
 };
 
@@ -27,6 +30,11 @@ static const float BETWEEN_RECORDINGS = 0.3F;
 /* This share of the median variance is added to each column's before scaling by it, so that a
  * column that hardly moves is not blown up. */
 static const float VARIANCE_FLOOR = 0.1F;
+
+/* Velocities and speeds each get one in this many of the reduced columns. */
+enum { MOTION_PART = 12 };
+/* Added to each column's variance of motion, so that a still scene's noise is not blown up. */
+static const float MOTION_FLOOR = 1e-4F;
 
 static void take_signed_roots(float *out, const float *values, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -121,21 +129,75 @@ static void standardise(Matrix rows, Matrix mean, Matrix scale) {
     }
 }
 
-/* The axes are scaled so that reduced columns have a variance of about 1 on average. */
-static bool fit_axes(const Sample *sample, Matrix rows, int count, Matrix *axes, GError **error) {
+static bool take_out_scenes(const Sample *sample, Matrix rows, GError **error) {
     g_autofree float *own_mean = alloc_new(float, rows.cols, error);
-    if (!own_mean)
-        return false;
-    for (int i = 0, at = 0; i < sample->count; at += sample->parts[i++].rows) {
+    for (int i = 0, at = 0; own_mean && i < sample->count; at += sample->parts[i++].rows) {
         Matrix own = matrix_rows(rows, at, sample->parts[i].rows);
         matrix_mean_row(own, own_mean);
         for (int t = 0; t < own.rows; t++)
             vector_add_scaled(matrix_row(own, t), BETWEEN_RECORDINGS - 1, own_mean, own.cols);
     }
+    return own_mean != NULL;
+}
+
+/* The axes are scaled so that reduced columns have a variance of about 1 on average. */
+static bool fit_axes(Matrix rows, int count, Matrix *axes, GError **error) {
     if (!pca_axes(rows, count, axes, NULL, error))
         return false;
     matrix_normalise_rows(*axes, sqrtf((float)count / (float)rows.cols));
     return true;
+}
+
+typedef struct {
+    int first, count, kept; /* columns, and the axes for them */
+} Block;
+
+/* Writes the block's axes into the leading rows of `all`, and adds their variance. */
+static bool fit_block(Matrix rows, Block block, Matrix all, double *variance, GError **error) {
+    g_auto(Matrix) own = {0}, axes = {0}, reduced = {0};
+    if (!matrix_alloc(&own, rows.rows, block.count, error) ||
+        !matrix_alloc(&reduced, rows.rows, block.kept, error))
+        return false;
+    for (int t = 0; t < rows.rows; t++)
+        memcpy(matrix_row(own, t), matrix_row(rows, t) + block.first, block.count * sizeof(float));
+    if (!fit_axes(own, block.kept, &axes, error))
+        return false;
+    matrix_multiply(reduced, 1, own, AS_IS, axes, TRANSPOSED, 0);
+    for (int t = 0; t < rows.rows; t++)
+        *variance += vector_dot(matrix_row(reduced, t), matrix_row(reduced, t), block.kept) /
+                     (double)rows.rows;
+    for (int a = 0; a < axes.rows; a++)
+        memcpy(matrix_row(all, a) + block.first, matrix_row(axes, a), block.count * sizeof(float));
+    return true;
+}
+
+/* Motion's columns share one unit, so they keep their sizes; and velocities keep their zero, so
+ * that running backwards only changes their signs. */
+static void keep_motion_units(Matrix mean, Matrix scale) {
+    for (int c = 0, first = mean.cols - MOTION_COLUMNS; c < MOTION_COLUMNS; c++) {
+        mean.data[first + c] *= (float)(c >= MOTION_SIGNED);
+        scale.data[first + c] = (float)(c < MOTION_MEASURED);
+    }
+}
+
+/* A backbone has thousands of columns and motion few, so it is given its share. */
+static bool fit_with_motion(Tensors *model, Matrix rows, int columns, double share, Matrix *axes,
+                            GError **error) {
+    int first = rows.cols - MOTION_COLUMNS, each = CLAMP(columns / MOTION_PART, 1, MOTION_SIGNED);
+    int still = CLAMP(columns - 2 * each, 1, first);
+    double looks = 0, moves = 2 * each * MOTION_FLOOR;
+    if (!matrix_alloc(axes, still + 2 * each, rows.cols, error) ||
+        !fit_block(rows, (Block){0, first, still}, *axes, &looks, error))
+        return false;
+    for (int part = 0; part < 2; part++)
+        if (!fit_block(rows, (Block){first + part * MOTION_SIGNED, MOTION_SIGNED, each},
+                       matrix_rows(*axes, still + part * each, each), &moves, error))
+            return false;
+    Matrix own = matrix_rows(*axes, still, 2 * each);
+    for (size_t i = 0; i < matrix_size(own); i++)
+        own.data[i] *= (float)sqrt(share / (1 - share) * looks / moves);
+    return tensors_put_copy(model, "reduce.velocities",
+                            (Matrix){1, 2, (float[]){(float)still, (float)each}}, error);
 }
 
 bool reduce_fit(Tensors *model, FeatureSource source, const Settings *settings, Job *job,
@@ -150,9 +212,14 @@ bool reduce_fit(Tensors *model, FeatureSource source, const Settings *settings, 
         return false;
 
     int columns = settings_int(settings, "reduce.columns");
-    if (rows.cols > columns) {
+    if (source.has_motion)
+        keep_motion_units(mean, scale);
+    if (source.has_motion || rows.cols > columns) {
         standardise(rows, mean, scale);
-        if (!fit_axes(&sample, rows, columns, &axes, error))
+        double share = settings_real(settings, "reduce.motion");
+        if (!take_out_scenes(&sample, rows, error) ||
+            !(source.has_motion ? fit_with_motion(model, rows, columns, share, &axes, error)
+                                : fit_axes(rows, columns, &axes, error)))
             return false;
         tensors_take(model, "reduce.axes", &axes);
     }
@@ -173,6 +240,7 @@ bool reduce_apply(const Tensors *model, Matrix features, Matrix *reduced, GError
                     "extractor for all recordings",
                     features.cols, mean.cols);
 
+    bool has_motion = tensors_find(model, "reduce.velocities").data && mean.cols > MOTION_COLUMNS;
     g_auto(Matrix) block = {0};
     if (!matrix_alloc(reduced, features.rows, axes.data ? axes.rows : features.cols, error) ||
         !matrix_alloc(&block, MIN(BLOCK_ROWS, features.rows), features.cols, error))
@@ -182,6 +250,9 @@ bool reduce_apply(const Tensors *model, Matrix features, Matrix *reduced, GError
         Matrix rows = axes.data ? matrix_rows(block, 0, out.rows) : out;
         take_signed_roots(rows.data, matrix_row(features, first), matrix_size(rows));
         standardise(rows, mean, scale);
+        for (int t = 0; has_motion && t < rows.rows; t++) /* what was not measured is usual */
+            if (matrix_row(features, first + t)[rows.cols - 1] == 0)
+                memset(matrix_row(rows, t + 1) - MOTION_COLUMNS, 0, MOTION_COLUMNS * sizeof(float));
         if (axes.data)
             matrix_multiply(out, 1, rows, AS_IS, axes, TRANSPOSED, 0);
     }

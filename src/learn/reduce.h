@@ -1,5 +1,5 @@
 /* Features cut down to a size that can be kept for every recording. Each row is reduced alone,
- * so a lone picture gets the same numbers as it would inside a video. */
+ * so a lone picture gets the same numbers as it would inside a video, but for its motion. */
 #pragma once
 
 #include "base/job.h"
@@ -16,6 +16,7 @@ typedef struct {
     int count;
     bool (*read)(void *data, int index, Matrix *features, GError **error); /* thread-safe */
     void *data;
+    bool has_motion; /* in its last columns; see features/motion.h */
 } FeatureSource;
 
 /* Adds tensors named "reduce.*" to the model. */

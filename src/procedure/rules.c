@@ -6,7 +6,7 @@
 
 Reference procedure_reference(const Procedure *procedure) {
     return (Reference){procedure->graph, procedure->recordings, procedure->segments,
-                       procedure->edges_confirmed};
+                       procedure->edges_confirmed, procedure->model};
 }
 
 bool procedure_learn_graph(Procedure *procedure, GError **error) {

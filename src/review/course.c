@@ -6,8 +6,6 @@
 #include "model/decode.h"
 #include "review/activity.h"
 
-#include <string.h>
-
 enum { MOST_MEASURED = 64, REACHES_IN_RECORDING = 100 };
 /* Trembling and noise are activity within the near reach, but not within this many times that. */
 enum { WIDE_REACHES = 3 };
@@ -129,15 +127,6 @@ void course_clear(Course *course) {
     g_free(course->effort);
 }
 
-static bool reverse_rows(Matrix *reversed, Matrix rows, GError **error) {
-    if (!matrix_alloc(reversed, rows.rows, rows.cols, error))
-        return false;
-    for (int t = 0; t < rows.rows; t++)
-        memcpy(matrix_row(*reversed, t), matrix_row(rows, rows.rows - 1 - t),
-               rows.cols * sizeof(float));
-    return true;
-}
-
 /* Adds each cell's likeness to its rows; a decoding from the end counts for, the other against. */
 static void add_likeness(double *gain, int rows, const Decoding *decoding, bool from_end) {
     for (int c = 0; c < decoding->cells.values.rows; c++)
@@ -184,7 +173,7 @@ bool course_follow(Course *course, const Pace *pace, const Recording *recording,
                                  ROW_BACKGROUND, error) ||
         !(course->effort = effort_new(pace, recording->features, course->steps.step, error)) ||
         !labelling_alloc(&undone, rows, error) ||
-        !reverse_rows(&reversed, recording->features, error) ||
+        !join_reverse(&reversed, recording->features, pace->reference.reducer, error) ||
         !decode(&onward, model, recording->features, NULL, usual_inference(), error) ||
         !decode(&from_end, model, reversed, NULL, usual_inference(), error))
         return false;

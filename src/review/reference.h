@@ -3,13 +3,15 @@
 
 #include "base/graph.h"
 #include "base/recording.h"
+#include "base/tensors.h"
 
 /* It borrows everything. Recordings have their reduced features, and segments are sorted. */
 typedef struct {
     const TaskGraph *graph;
     const GPtrArray *recordings;
     const Segments *segments;
-    bool edges_confirmed; /* by the user, so that they are more than observed */
+    bool edges_confirmed;   /* by the user, so that they are more than observed */
+    const Tensors *reducer; /* may be NULL where no recording is followed backwards */
 } Reference;
 
 /* The indexes (int) of at most `most` recordings that have segments, evenly spread. */

@@ -27,11 +27,18 @@ static Sampling *reference_new(void) {
 static void assert_as_reference(const char *folder) {
     g_autoptr(Sampling) reference = reference_new();
     for (int i = 0; i < 3; i++) {
-        g_auto(Matrix) table = {0};
-        assert_ok(npy_read(text_of("%s/%d.npy", folder, i), false, &table, &error));
-        assert_int_equal(table.rows, ROWS / 3);
-        assert_memory_equal(table.data, sampling_rows(reference, i).data,
-                            matrix_size(table) * sizeof(float));
+        g_auto(Matrix) table = {0}, motion = {0};
+        Matrix wanted = sampling_rows(reference, i);
+        assert_ok(npy_read(text_of("%s/%d.npy", folder, i), false, &table, &error) &&
+                  npy_read(text_of("%s/%d.npy.motion", folder, i), false, &motion, &error));
+        require(table.rows == ROWS / 3 && motion.rows == table.rows && table.cols == 768 &&
+                table.cols + motion.cols == wanted.cols);
+        for (int t = 0; t < table.rows; t++) {
+            assert_memory_equal(matrix_row(table, t), matrix_row(wanted, t),
+                                table.cols * sizeof(float));
+            assert_memory_equal(matrix_row(motion, t), matrix_row(wanted, t) + table.cols,
+                                motion.cols * sizeof(float));
+        }
     }
 }
 
@@ -84,6 +91,14 @@ TEST(learning_from_the_tables_is_learning_from_the_videos) {
     assert_in_range(cols, 1, 256);
     assert_refused(stepwise("features", videos(), RECIPE, "--procedure", direct, "-o", tables),
                    "its own recipe");
+
+    require(rename(scratch("tables/1.npy.motion"), scratch("tables/elsewhere")) == 0);
+    assert_contains(assert_done(stepwise("segment", direct, tables)).err, "1.npy has no motion");
+    require(rename(scratch("embedded/1.npy"), scratch("tables/1.npy.motion")) == 0);
+    assert_refused(stepwise("segment", direct, tables), "1.npy.motion does not fit");
+    assert_done(stepwise("features", videos(), RECIPE, "--motion", "off", "-o", tables));
+    assert_false(g_file_test(scratch("tables/1.npy.motion"), G_FILE_TEST_EXISTS));
+    assert_contains(assert_done(stepwise("segment", direct, tables)).err, "2.npy has no motion");
 }
 
 TEST(no_input_is_replaced_and_nothing_is_written_outside_the_folder) {

@@ -190,8 +190,8 @@ TEST(a_black_video_has_features_of_zero) {
     g_autoptr(Sampling) s = sampled(path, with_cache("black", "fps=4"));
     Matrix rows = sampling_rows(s, 0);
     assert_int_equal(rows.rows, 4);
-    for (size_t i = 0; i < matrix_size(rows); i++)
-        assert_near(rows.data[i], 0, 0);
+    for (size_t i = 0; i < matrix_size(rows); i++) /* but for the flag of measured motion */
+        assert_near(rows.data[i], (i + 1) % rows.cols == 0, 0);
 }
 
 TEST(a_procedure_refuses_another_backbone) {
