@@ -12,6 +12,9 @@ void *arena_array(Arena *arena, size_t count, size_t size, GError **error) {
     char *block = alloc_array(count + CACHE_LINE / size + 1, size, error);
     if (!block)
         return NULL;
+    static GMutex adding;
+    g_mutex_lock(&adding);
     g_ptr_array_add(arena, block);
+    g_mutex_unlock(&adding);
     return block + -(uintptr_t)block % CACHE_LINE;
 }

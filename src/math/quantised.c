@@ -3,13 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-/* The root of 2^31, less what rounding can add to the length of the longest vector. */
-static const float LONGEST_16 = 46000;
 /* The longest parts of a row and of a column. Rounding adds at most 4 to each, and their product
  * is still under 2^15. */
 static const float LONGEST_ROW_PART = 176, LONGEST_COLUMN_PART = 178;
-/* A vector smaller than this counts as zero, so that no factor is infinite. */
-static const float SMALLEST = 1e-15F;
 
 bool arena_matrix(Arena *arena, Matrix *matrix, int rows, int cols, GError **error) {
     size_t count = (size_t)round_up_to(rows, TILE_ROWS) * cols;
@@ -47,20 +43,12 @@ bool whole_columns_alloc(WholeColumns *columns, Arithmetic arithmetic, int count
     return columns->part_sums != NULL;
 }
 
-/* Both return the scale. */
-static float round_to_16(const Kernels *kernels, int16_t *numbers, const float *values, int depth) {
-    Extent extent = kernels->measure(values, depth);
-    float largest = MAX(MAX(-extent.low, extent.high), SMALLEST);
-    float scale = MAX(largest * (1.0F / INT16_MAX), sqrtf(extent.squares) * (1 / LONGEST_16));
-    kernels->round_16(numbers, values, depth, 1 / scale);
-    return scale;
-}
-
+/* Returns the scale. */
 static float round_row_to_8(const Kernels *kernels, uint8_t *numbers, int32_t *zero,
                             const float *values, int depth) {
     Extent extent = kernels->measure_parts(values, depth);
     /* 254 steps leave one over for moving zero onto a whole number. */
-    float scale = MAX(MAX(extent.high - extent.low, SMALLEST) * (1.0F / 254),
+    float scale = MAX(MAX(extent.high - extent.low, SMALLEST_VECTOR) * (1.0F / 254),
                       sqrtf(extent.squares) * (1 / LONGEST_ROW_PART));
     *zero = (uint8_t)lrintf(0.5F - extent.low / scale);
     kernels->round_8(numbers, values, depth, 1 / scale, *zero);
@@ -72,17 +60,26 @@ void whole_rows_put(WholeRows *rows, Arithmetic arithmetic, int row, const float
     rows->count = row + 1;
     rows->words = words_for(arithmetic, depth);
     uint8_t *numbers = whole_row(rows, row);
-    rows->scale[row] =
-        arithmetic.bits == 8
-            ? round_row_to_8(arithmetic.kernels, numbers, &rows->zero[row], values, depth)
-            : round_to_16(arithmetic.kernels, (int16_t *)numbers, values, depth);
+    if (arithmetic.bits == 8)
+        rows->scale[row] =
+            round_row_to_8(arithmetic.kernels, numbers, &rows->zero[row], values, depth);
+    else
+        arithmetic.kernels->round_rows_16((int16_t *)numbers, &rows->scale[row],
+                                          (Floats){values, 0, 1, depth});
+}
+
+void whole_rows_fill_16(WholeRows *rows, const Kernels *kernels, Floats values) {
+    rows->count = values.count;
+    rows->words = values.size / 2;
+    kernels->round_rows_16((int16_t *)rows->numbers, rows->scale, values);
 }
 
 /* A pair of numbers adds up to at most 128, so that times 255 it does not saturate. */
 static float round_column_to_8(const Kernels *kernels, uint8_t *numbers, const float *values,
                                int depth) {
     Extent extent = kernels->measure_parts(values, depth);
-    float largest = MAX(MAX(-extent.low, extent.high), SMALLEST);
+    float largest = MAX(MAX(-extent.low, extent.high), SMALLEST_VECTOR);
+#pragma omp simd reduction(max : largest)
     for (int i = 0; i < depth; i += 2)
         largest = MAX(largest, fabsf(values[i] + values[i + 1]));
     float scale = MAX(largest / INT8_MAX, sqrtf(extent.squares) / LONGEST_COLUMN_PART);
@@ -117,11 +114,33 @@ void whole_columns_put(WholeColumns *columns, Arithmetic arithmetic, int column,
             round_column_to_8(arithmetic.kernels, (uint8_t *)numbers, values, depth);
         put_sums(columns, column, (const int8_t *)numbers);
     } else {
-        columns->scale[column] = round_to_16(arithmetic.kernels, numbers, values, depth);
+        arithmetic.kernels->round_rows_16(numbers, &columns->scale[column],
+                                          (Floats){values, 0, 1, depth});
     }
     uint8_t *first = whole_column(columns, column);
     for (size_t word = 0; word < words; word++)
         memcpy(first + word * LANES * WORD_BYTES, numbers + 2 * word, WORD_BYTES);
+}
+
+void whole_columns_from_rows_16(WholeColumns *columns, int first, WholeRows rows) {
+    columns->count = first + rows.count;
+    columns->words = rows.words;
+    memcpy(columns->scale + first, rows.scale, rows.count * sizeof *rows.scale);
+    for (int row = 0; row < rows.count; row++) {
+        const uint32_t *from = (const uint32_t *)whole_row(&rows, row);
+        uint32_t *to = (uint32_t *)whole_column(columns, first + row);
+#pragma GCC unroll 8
+        for (int word = 0; word < rows.words; word++)
+            to[word * LANES] = from[word];
+    }
+}
+
+void whole_columns_fill_16(WholeColumns *columns, const Kernels *kernels, Floats values) {
+    columns->count = values.size;
+    columns->words = round_up_to(values.count, LANES) / 2;
+    for (int first = 0; first < values.size; first += LANES, values.values += LANES)
+        kernels->round_panel_16((uint32_t *)whole_column(columns, first), columns->scale + first,
+                                values);
 }
 
 void whole_multiply(Arithmetic arithmetic, Product product) {

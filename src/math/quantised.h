@@ -30,5 +30,12 @@ void whole_rows_put(WholeRows *rows, Arithmetic arithmetic, int row, const float
 void whole_columns_put(WholeColumns *columns, Arithmetic arithmetic, int column,
                        const float *values, int depth, float bias);
 
+/* Quicker ways to the same numbers of 16 bits. They leave the columns' biases as they are. */
+void whole_rows_fill_16(WholeRows *rows, const Kernels *kernels, Floats values);
+/* A column for each of the values' columns, padded with zeros. */
+void whole_columns_fill_16(WholeColumns *columns, const Kernels *kernels, Floats values);
+/* Each row becomes a column, from that one on. */
+void whole_columns_from_rows_16(WholeColumns *columns, int first, WholeRows rows);
+
 /* Both operands must have been put with this arithmetic and one depth. */
 void whole_multiply(Arithmetic arithmetic, Product product);

@@ -16,32 +16,29 @@ bool attention_alloc(Attention *attention, Arithmetic arithmetic, int tokens, in
     return whole_rows_alloc(&attention->rows, QUERIES, MAX(head, padded), arena, error) &&
            whole_columns_alloc(&attention->keys, arithmetic, tokens, head, arena, error) &&
            whole_columns_alloc(&attention->values, arithmetic, head, padded, arena, error) &&
-           arena_matrix(arena, &attention->turned, LANES, padded, error) &&
            arena_matrix(arena, &attention->scores, QUERIES, padded, error);
 }
 
-static void put_keys(Attention *attention, AttentionInput input, int offset) {
-    int count = input.answering.rows;
+static Floats head_of(const Attention *attention, Matrix tokens, int offset) {
+    return (Floats){tokens.data + offset, tokens.cols, tokens.rows, attention->head};
+}
+
+/* These are the same for every head. */
+static void put_sizes(WholeColumns *keys, const float *size, int count) {
     for (int token = 0; token < count; token++)
-        whole_columns_put(&attention->keys, attention->arithmetic, token,
-                          matrix_row(input.answering, token) + offset, attention->head,
-                          log2f(input.size[token]));
+        keys->bias[token] = log2f(size[token]);
     for (int token = count; token < round_up_to(count, LANES); token++) {
-        attention->keys.scale[token] = 0;
-        attention->keys.bias[token] = UNSEEN;
+        keys->scale[token] = 0;
+        keys->bias[token] = UNSEEN;
     }
 }
 
-static void put_values(Attention *attention, Matrix tokens, int offset) {
-    Matrix turned = {LANES, round_up_to(tokens.rows, LANES), attention->turned.data};
-    memset(turned.data, 0, matrix_size(turned) * sizeof(float));
-    for (int first = 0; first < attention->head; first += LANES) {
-        for (int token = 0; token < tokens.rows; token++)
-            for (int l = 0; l < LANES; l++)
-                matrix_row(turned, l)[token] = matrix_row(tokens, token)[offset + first + l];
-        for (int l = 0; l < LANES; l++)
-            whole_columns_put(&attention->values, attention->arithmetic, first + l,
-                              matrix_row(turned, l), turned.cols, 0);
+static void put_keys(Attention *attention, Matrix tokens, int offset) {
+    for (int first = 0; first < tokens.rows; first += QUERIES) {
+        Matrix some = matrix_rows(tokens, first, MIN(QUERIES, tokens.rows - first));
+        whole_rows_fill_16(&attention->rows, attention->arithmetic.kernels,
+                           head_of(attention, some, offset));
+        whole_columns_from_rows_16(&attention->keys, first, attention->rows);
     }
 }
 
@@ -51,22 +48,25 @@ static void attend(Attention *attention, Matrix asking, int offset, Matrix out) 
     WholeRows *rows = &attention->rows;
     Matrix scores = {asking.rows, round_up_to(attention->keys.count, LANES),
                      attention->scores.data};
-    for (int row = 0; row < asking.rows; row++)
-        whole_rows_put(rows, arithmetic, row, matrix_row(asking, row) + offset, attention->head);
+    whole_rows_fill_16(rows, arithmetic.kernels, head_of(attention, asking, offset));
     whole_multiply(arithmetic, (Product){scores.data, scores.cols, false, *rows, attention->keys});
-    for (int row = 0; row < asking.rows; row++) {
-        float sum = arithmetic.kernels->exponentiate(matrix_row(scores, row), scores.cols);
-        whole_rows_put(rows, arithmetic, row, matrix_row(scores, row), scores.cols);
-        rows->scale[row] /= sum;
-    }
+    float sums[QUERIES];
+    for (int row = 0; row < asking.rows; row++)
+        sums[row] = arithmetic.kernels->exponentiate(matrix_row(scores, row), scores.cols);
+    whole_rows_fill_16(rows, arithmetic.kernels,
+                       (Floats){scores.data, scores.cols, scores.rows, scores.cols});
+    for (int row = 0; row < asking.rows; row++)
+        rows->scale[row] /= sums[row];
     whole_multiply(arithmetic,
                    (Product){out.data + offset, out.cols, false, *rows, attention->values});
 }
 
 void attention_apply(Attention *attention, AttentionInput input, Matrix out) {
+    put_sizes(&attention->keys, input.size, input.answering.rows);
     for (int offset = 0; offset < out.cols; offset += attention->head) {
-        put_keys(attention, input, out.cols + offset);
-        put_values(attention, input.answering, 2 * out.cols + offset);
+        put_keys(attention, input.answering, out.cols + offset);
+        whole_columns_fill_16(&attention->values, attention->arithmetic.kernels,
+                              head_of(attention, input.answering, 2 * out.cols + offset));
         for (int first = 0; first < input.asking.rows; first += QUERIES) {
             int count = MIN(QUERIES, input.asking.rows - first);
             attend(attention, matrix_rows(input.asking, first, count), offset,

@@ -5,11 +5,11 @@
 
 /* The working memory. */
 typedef struct {
-    Arithmetic arithmetic;
+    Arithmetic arithmetic;     /* of 16 bits */
     int head;                  /* its width */
     WholeRows rows;            /* queries, then their weights */
     WholeColumns keys, values; /* of one head */
-    Matrix turned, scores;
+    Matrix scores;
 } Attention;
 
 bool attention_alloc(Attention *attention, Arithmetic arithmetic, int tokens, int head,

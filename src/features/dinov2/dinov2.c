@@ -67,7 +67,7 @@ static void *open_model(const char *name, BackboneOptions options, int *columns,
     PixelScale pixels;
     if (!weights || !pixel_scale_read(&pixels, is_small(name) ? NULL : name, error))
         return NULL;
-    Dinov2Model *model = dinov2_model_load(config, weights, pixels, options, error);
+    Dinov2Model *model = dinov2_model_load(config, weights, pixels, options, job, error);
     if (model)
         *columns = (1 + options.grid * options.grid) * model->config.width;
     return model;

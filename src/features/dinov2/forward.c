@@ -114,10 +114,13 @@ static void apply(const Dinov2Pass *pass, WholeColumns weights, Matrix out, bool
 static void add_attention(Dinov2Pass *pass, int layer) {
     const Dinov2Block *block = &pass->model->blocks[layer];
     Matrix x = pass->tokens.values, qkv = matrix_rows(pass->qkv, 0, x.rows);
+    bool early = layer < pass->early_layers, all_changed = x.rows == pass->qkv.rows;
+    if (early && all_changed)
+        qkv = pass->early_qkv[layer];
     put_normalised(pass, x);
     apply(pass, block->qkv, qkv, false);
     AttentionInput input = {qkv, qkv, pass->tokens.size};
-    if (layer < pass->early_layers)
+    if (early && !all_changed)
         input.answering = remember(&pass->patches, qkv, pass->early_qkv[layer]);
     attention_apply(&pass->attention, input, pass->attended);
     for (int row = 0; row < x.rows; row++)

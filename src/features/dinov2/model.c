@@ -135,7 +135,8 @@ static bool load_scaled(const Loader *loader, const char *part, const char *scal
     return true;
 }
 
-static bool load_block(Loader loader, int index, GError **error) {
+static bool load_block(int index, void *shared, GError **error) {
+    Loader loader = *(const Loader *)shared;
     const Dinov2Config *config = &loader.model->config;
     Dinov2Block *block = &loader.model->blocks[index];
     g_snprintf(loader.prefix, sizeof loader.prefix, "encoder.layer.%d.", index);
@@ -206,17 +207,15 @@ static bool load_positions(const Loader *loader, GError **error) {
     return true;
 }
 
-static bool load_weights(Dinov2Model *model, const char *path, GError **error) {
+static bool load_weights(Dinov2Model *model, const char *path, Job *job, GError **error) {
     g_autoptr(Safetensors) file = safetensors_open(path, error);
     bool headed = file && safetensors_find(file, "dinov2.embeddings.cls_token");
     Loader loader = {model, file, path, headed ? "dinov2." : "", ""};
     if (!file || !load_patches(&loader, error) || !load_positions(&loader, error))
         return false;
     model->blocks = g_new0(Dinov2Block, model->config.layers);
-    for (int i = 0; i < model->config.layers; i++)
-        if (!load_block(loader, i, error))
-            return false;
-    return read_tensor(&loader, "layernorm", "weight", 1, model->config.width, &model->gain,
+    return job_parallel(job, NULL, model->config.layers, load_block, &loader, error) &&
+           read_tensor(&loader, "layernorm", "weight", 1, model->config.width, &model->gain,
                        error) &&
            read_tensor(&loader, "layernorm", "bias", 1, model->config.width, &model->shift, error);
 }
@@ -234,7 +233,7 @@ static bool fit_frames(Dinov2Model *model, GError **error) {
 }
 
 Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path, PixelScale pixels,
-                               BackboneOptions options, GError **error) {
+                               BackboneOptions options, Job *job, GError **error) {
     g_autoptr(Dinov2Model) model = g_new0(Dinov2Model, 1);
     model->options = options;
     model->pixels = pixels;
@@ -242,7 +241,7 @@ Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path
     model->fine = (Arithmetic){kernels_best(), 16};
     model->weighted = (Arithmetic){kernels_best(), options.precision == PRECISION_FAST ? 8 : 16};
     bool loaded = dinov2_config_read(&model->config, config_path, error) &&
-                  fit_frames(model, error) && load_weights(model, weights_path, error);
+                  fit_frames(model, error) && load_weights(model, weights_path, job, error);
     return loaded ? g_steal_pointer(&model) : NULL;
 }
 

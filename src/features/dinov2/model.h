@@ -31,7 +31,7 @@ typedef struct {
 } Dinov2Model;
 
 Dinov2Model *dinov2_model_load(const char *config_path, const char *weights_path, PixelScale pixels,
-                               BackboneOptions options, GError **error);
+                               BackboneOptions options, Job *job, GError **error);
 void dinov2_model_free(Dinov2Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dinov2Model, dinov2_model_free)
 

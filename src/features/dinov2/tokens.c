@@ -49,8 +49,8 @@ static void find_costs(TokenMerger *merger, Matrix values, const float *size) {
     for (int a = 0; a < values.rows; a++) {
         arithmetic.kernels->normalise(line, matrix_row(values, a), values.cols, EPSILON);
         whole_rows_put(&merger->rows, arithmetic, a, line, values.cols);
-        whole_columns_put(&merger->columns, arithmetic, a, line, values.cols, 0);
     }
+    whole_columns_from_rows_16(&merger->columns, 0, merger->rows);
     Matrix costs = merger->costs;
     whole_multiply(arithmetic,
                    (Product){costs.data, costs.cols, false, merger->rows, merger->columns});

@@ -7,7 +7,7 @@
 #include <immintrin.h>
 
 #define KERNEL __attribute__((target("avx2")))
-#include "math/kernels/rows.h"
+#include "math/kernels/rounding.h"
 
 /* A tile's sums stay in 12 of the 16 registers. */
 enum { HALVES = 2, SUMS = TILE_ROWS * HALVES };
@@ -98,6 +98,7 @@ SPECIALISED void multiply(const Product *shared, bool bytes) {
                          (const __m256i *)whole_column(columns, column),
                          (const __m256i *)whole_column(columns, next)};
             Sums32 done[SUMS];
+            fetch_tile(&product, row, column, 1);
             if (bytes)
                 sum_8(done, tile, product.rows.zero + row,
                       (const __m256i *)part_sums_of(columns, column, 0));

@@ -5,16 +5,39 @@
 #include <immintrin.h>
 
 #define KERNEL __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
-#include "math/kernels/rows.h"
+#include "math/kernels/rounding.h"
 
 /* TILE_ROWS x STRIP_PANELS sums stay in 24 of the 32 registers. */
 enum { STRIP_PANELS = 4, STRIP = STRIP_PANELS * LANES };
+
+/* Sums keep their own type: through __m512i, GCC copies each of them at every step. */
+typedef int32_t Sums __attribute__((vector_size(64)));
 
 SPECIALISED __m512i first_sum(const Product *product, int row, int column, bool bytes) {
     if (!bytes)
         return _mm512_setzero_si512();
     return _mm512_mullo_epi32(_mm512_set1_epi32(-product->rows.zero[row]),
                               _mm512_loadu_si512(product->columns.sum + column));
+}
+
+/* As finish_lanes, but straight from the registers. */
+SPECIALISED void finish_tile(const Product *product, int row, int column, int panels,
+                             const Sums *sums, bool add) {
+#pragma GCC unroll 4
+    for (int p = 0; p < panels; p++, column += LANES) {
+        __m512 scale = _mm512_loadu_ps(product->columns.scale + column);
+        __m512 bias = _mm512_loadu_ps(product->columns.bias + column);
+        float *out = product->out + (size_t)row * product->stride + column;
+#pragma GCC unroll 6
+        for (int r = 0; r < TILE_ROWS; r++, out += product->stride) {
+            __m512 value = __builtin_convertvector(sums[r * panels + p], __m512) *
+                               product->rows.scale[row + r] * scale +
+                           bias;
+            if (add)
+                value += _mm512_loadu_ps(out);
+            _mm512_storeu_ps(out, value);
+        }
+    }
 }
 
 SPECIALISED void tile(const Product *product, int row, int column, int panels, bool bytes) {
@@ -27,27 +50,26 @@ SPECIALISED void tile(const Product *product, int row, int column, int panels, b
     const __m512i *coming =
         next < columns->count ? (const __m512i *)whole_column(columns, next) : b;
 
-    __m512i sums[TILE_ROWS * STRIP_PANELS];
+    Sums sums[TILE_ROWS * STRIP_PANELS];
 #pragma GCC unroll 24
     for (int i = 0; i < TILE_ROWS * panels; i++)
-        sums[i] = first_sum(product, row + i / panels, column + i % panels * LANES, bytes);
+        sums[i] = (Sums)first_sum(product, row + i / panels, column + i % panels * LANES, bytes);
+    if (bytes)
+        fetch_tile(product, row, column, panels);
     for (size_t word = 0; word < words; word++) {
         _mm_prefetch(coming + word, _MM_HINT_T1);
 #pragma GCC unroll 24
         for (int i = 0; i < TILE_ROWS * panels; i++) {
             __m512i left = _mm512_set1_epi32(word_at(a, i / panels * words + word));
             __m512i right = _mm512_loadu_si512(b + i % panels * words + word);
-            sums[i] = bytes ? _mm512_dpbusd_epi32(sums[i], left, right)
-                            : _mm512_dpwssd_epi32(sums[i], left, right);
+            sums[i] = bytes ? (Sums)_mm512_dpbusd_epi32((__m512i)sums[i], left, right)
+                            : (Sums)_mm512_dpwssd_epi32((__m512i)sums[i], left, right);
         }
     }
-    int32_t done[TILE_ROWS * STRIP_PANELS][LANES];
-#pragma GCC unroll 24
-    for (int i = 0; i < TILE_ROWS * panels; i++)
-        _mm512_storeu_si512(done[i], sums[i]);
-    for (int r = 0; r < TILE_ROWS; r++)
-        for (int p = 0; p < panels; p++)
-            finish_lanes(product, row + r, column + p * LANES, done[r * panels + p]);
+    if (product->add)
+        finish_tile(product, row, column, panels, sums, true);
+    else
+        finish_tile(product, row, column, panels, sums, false);
 }
 
 SPECIALISED void multiply(const Product *shared, bool bytes) {

@@ -46,6 +46,16 @@ typedef struct {
     WholeColumns columns;
 } Product;
 
+/* A vector smaller than this counts as zero, so that no factor is infinite. */
+#define SMALLEST_VECTOR 1e-15F
+
+/* Rows of floats, which may lie within wider ones. */
+typedef struct {
+    const float *values;
+    size_t stride;
+    int count, size;
+} Floats;
+
 typedef struct {
     float low, high; /* bounds, with low <= 0 <= high */
     float squares;
@@ -56,11 +66,13 @@ typedef struct {
     void (*multiply_16)(const Product *product);
     /* The product of two parts must fit 16 bits, as must a column's pair of bytes times 255. */
     void (*multiply_8)(const Product *product);
-    Extent (*measure)(const float *values, int size);
-    /* The same with tight bounds, and the squares of only the longest part. */
+    /* Each row becomes numbers of 16 bits and a scale. */
+    void (*round_rows_16)(int16_t *out, float *scales, Floats rows);
+    /* The same for each of the first LANES columns, as a panel that is padded with zeros. */
+    void (*round_panel_16)(uint32_t *out, float *scales, Floats rows);
+    /* The squares are those of the longest part. */
     Extent (*measure_parts)(const float *values, int size);
     /* out = values * factor + zero, rounded. The caller sees to it that this fits. */
-    void (*round_16)(int16_t *out, const float *values, int size, float factor);
     void (*round_8)(uint8_t *out, const float *values, int size, float factor, int zero);
     /* To a mean of 0 and a variance of 1. */
     void (*normalise)(float *out, const float *values, int size, float epsilon);

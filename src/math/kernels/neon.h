@@ -1,7 +1,7 @@
 /* What the two sets for 64-bit Arm share. Each defines KERNEL and includes this. */
 #pragma once
 
-#include "math/kernels/rows.h"
+#include "math/kernels/rounding.h"
 
 #include <arm_neon.h>
 

@@ -1,6 +1,6 @@
 /* Plain C, for any processor. The other sets are tested against this one. */
 #define KERNEL
-#include "math/kernels/rows.h"
+#include "math/kernels/rounding.h"
 
 /* Sums are unsigned so that they may wrap on the way, as they do in a vector register. */
 static void panel_16(const Product *product, int row, int column) {

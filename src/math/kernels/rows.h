@@ -54,23 +54,6 @@ KERNEL static inline float largest_of_lanes(const float *lanes) {
     return larger(larger(part[0], part[2]), larger(part[1], part[3]));
 }
 
-KERNEL static Extent measure(const float *values, int size) {
-    float largest[LANES], squares[LANES];
-#pragma omp simd
-    for (int l = 0; l < LANES; l++) {
-        largest[l] = fabsf(values[l]);
-        squares[l] = values[l] * values[l];
-    }
-    for (const float *at = values + LANES; at < values + size; at += LANES)
-#pragma omp simd
-        for (int l = 0; l < LANES; l++) {
-            largest[l] = larger(largest[l], fabsf(at[l]));
-            squares[l] += at[l] * at[l];
-        }
-    float bound = largest_of_lanes(largest);
-    return (Extent){-bound, bound, sum_of_lanes(squares)};
-}
-
 KERNEL static inline float longer_part(const float *block, int size) {
     float squares[LANES], word[WORD_BYTES];
 #pragma omp simd
@@ -105,12 +88,6 @@ KERNEL static Extent measure_parts(const float *values, int size) {
         longest = larger(longest,
                          longer_part(values + first, size - first < BLOCK ? size - first : BLOCK));
     return (Extent){-largest_of_lanes(below), largest_of_lanes(above), longest};
-}
-
-KERNEL static void round_16(int16_t *out, const float *values, int size, float factor) {
-#pragma omp simd
-    for (int i = 0; i < size; i++)
-        out[i] = (int16_t)bits_of(values[i] * factor + ROUNDER);
 }
 
 KERNEL static void round_8(uint8_t *out, const float *values, int size, float factor, int zero) {
@@ -195,13 +172,16 @@ KERNEL static inline void finish_lanes(const Product *product, int row, int colu
         out[l] = (float)sums[l] * row_scale * scale[l] + bias[l];
 }
 
+/* The results of a product with weights outgrow the cache too. */
+SPECIALISED void fetch_tile(const Product *product, int row, int column, int panels) {
+    const float *out = product->out + (size_t)row * product->stride + column;
+#pragma GCC unroll 24
+    for (int i = 0; i < TILE_ROWS * panels; i++)
+        __builtin_prefetch(out + i / panels * product->stride + i % panels * LANES, 1);
+}
+
 KERNEL static inline int32_t word_at(const uint8_t *numbers, size_t index) {
     int32_t word = 0;
     memcpy(&word, numbers + index * WORD_BYTES, sizeof word);
     return word;
 }
-
-/* The part of a Kernels that this file fills. */
-#define ROW_KERNELS                                                                                \
-    .measure = measure, .measure_parts = measure_parts, .round_16 = round_16, .round_8 = round_8,  \
-    .normalise = normalise, .gelu = gelu, .exponentiate = exponentiate
