@@ -3,11 +3,9 @@
 import logging
 import subprocess
 import warnings
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import av
 import numpy as np
 import onnxruntime
 import torch
@@ -40,18 +38,12 @@ def clip(bench: Bench, camera: str, samples: int) -> tuple[Path, int]:
     return path, rate
 
 
-def sampled_frames(path: Path, rate: int, threads: int) -> Iterator[NDArray[np.uint8]]:
-    """Decodes with PyAV, and scales only the frames that are sampled."""
-    with av.open(path) as container:
-        stream = container.streams.video[0]
-        stream.thread_type, stream.thread_count = "AUTO", threads
-        taken = 0
-        for frame in container.decode(stream):
-            if frame.time + 1 / stream.average_rate > (taken + 0.5) / rate:
-                taken += 1
-                yield frame.to_ndarray(
-                    width=SIDE, height=SIDE, format="rgb24", interpolation="BICUBIC"
-                )
+def sampled_frames(
+    path: Path, rate: int, threads: int, width: int = SIDE, height: int = SIDE
+) -> NDArray[np.uint8]:
+    command = ["ffmpeg", "-v", "error", "-threads", str(threads), "-i", str(path), "-vf"]
+    command += [f"fps={rate},scale={width}:{height}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    return np.frombuffer(subprocess.check_output(command), np.uint8).reshape(-1, height, width, 3)
 
 
 def pixel_values(frames: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -68,9 +60,12 @@ class Pooled(torch.nn.Module):
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         tokens = self.model(pixels).last_hidden_state
-        cell, width = SIDE // 14 // GRID, self.model.config.hidden_size
-        cells = tokens[:, 1:].reshape(-1, GRID, cell, GRID, cell, width).mean((2, 4))
-        return torch.cat([tokens[:, :1], cells.flatten(1, 2)], 1)
+        down, across = (int(side) // 14 for side in pixels.shape[2:])
+        maps = (
+            tokens[:, 1:].transpose(1, 2).reshape(-1, self.model.config.hidden_size, down, across)
+        )
+        cells = torch.nn.functional.adaptive_avg_pool2d(maps, GRID)
+        return torch.cat([tokens[:, :1], cells.flatten(2).transpose(1, 2)], 1)
 
 
 @cache

@@ -72,6 +72,7 @@ def main() -> None:
     for part in set(options.parts) - set(PARTS):
         parser.error(f"'{part}' is not one of {', '.join(PARTS)}")
     limit_threads(options.threads)
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     tool = Tool(options.cli.resolve(), options.threads)
     keep = ROOT / "build/bench"
     keep.mkdir(parents=True, exist_ok=True)

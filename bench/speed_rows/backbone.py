@@ -55,7 +55,7 @@ def onnx_timer(bench: Bench, frames: NDArray[np.uint8], int8: bool) -> tuple[str
 
 
 def frames_of(bench: Bench, camera: str) -> NDArray[np.uint8]:
-    return np.stack(list(sampled_frames(*clip(bench, camera, RUN * bench.threads), bench.threads)))
+    return sampled_frames(*clip(bench, camera, RUN * bench.threads), bench.threads)
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -75,4 +75,4 @@ def rows(bench: Bench) -> Iterator[Row]:
         ours()
         mean = cosines(bench, frames[:FEW]).mean()
         work = f"backbone, fast, {camera} camera (mean cosine {mean:.3f})"
-        yield Row(work, peer, ours, theirs, 2, OPERATIONS)
+        yield Row(work, peer, ours, theirs, 2.6, OPERATIONS)

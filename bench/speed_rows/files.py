@@ -1,54 +1,64 @@
-"""From a video file to features on disk, against PyAV and `transformers`. The unit is a sample.
+"""From a video file to features on disk, against FFmpeg and `transformers`. The unit is a sample.
 
-Our time is the whole command, with an empty cache. The peer's model is loaded beforehand.
+Our time is the whole command, with the default recipe and an empty cache. The peer's model is
+loaded beforehand.
 """
 
 import shutil
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from dinov2_peers import CAMERAS, SIDE, clip, sampled_frames, torch_features
-from timing import Bench, Row, quickest
+from dinov2_peers import SIDE, clip, sampled_frames, torch_features
+from timing import Bench, Row
 
-SAMPLES = 192
-PEER_SAMPLES = 24  # its time for a sample does not depend on how many there are
-BATCHES = (1, 2, 8)
+BATCH = 4
+PEER_SAMPLES = 24  # the network's time for a sample does not depend on how many there are
 
 
-def ours(bench: Bench, video: Path, rate: int) -> float:
+@dataclass(frozen=True)
+class Video:
+    path: Path
+    rate: int
+    width: int
+    height: int
+
+
+def ours(bench: Bench, video: Video) -> float:
     cache, out = bench.scratch / "cache", bench.scratch / "features"
     shutil.rmtree(cache, ignore_errors=True)
-    flags = "--fps", rate, "--size", f"{SIDE}x{SIDE}", "--precision", "fast", "--cache", cache
-    seconds = bench.time(lambda: bench.tool.run("features", video, "-o", out, *flags))
-    return seconds / len(np.load(out / f"{video.stem}.npy"))
+    flags = "--fps", video.rate, "--size", f"{video.width}x{video.height}", "--cache", cache
+    seconds = bench.time(lambda: bench.tool.run("features", video.path, "-o", out, *flags))
+    return seconds / len(np.load(out / f"{video.path.stem}.npy"))
 
 
-def theirs(bench: Bench, video: Path, rate: int, batch: int, count: int) -> float:
-    def work() -> None:
-        frames = sampled_frames(video, rate, bench.threads)
-        rows = [
-            torch_features(np.stack(list(islice(frames, batch)))) for _ in range(count // batch)
-        ]
-        np.save(bench.scratch / "theirs.npy", np.concatenate(rows))
-
-    return bench.time(work) / count
+def theirs(bench: Bench, video: Video) -> float:
+    decode = partial(
+        sampled_frames, video.path, video.rate, bench.threads, video.width, video.height
+    )
+    decoded = []
+    decoding = bench.time(lambda: decoded.append(decode()))
+    (frames,) = decoded
+    batches = np.split(frames[:PEER_SAMPLES], PEER_SAMPLES // BATCH)
+    torch_features(batches[0])  # to warm up
+    network = bench.time(lambda: [torch_features(batch) for batch in batches])
+    return decoding / len(frames) + network / PEER_SAMPLES
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    first = clip(bench, "fixed", SAMPLES)
-    tries = {str(size): partial(theirs, bench, *first, size, max(BATCHES)) for size in BATCHES}
-    batch = int(quickest(tries)[0])
-    for camera in CAMERAS:
-        video, rate = clip(bench, camera, SAMPLES)
+    videos = {
+        "fixed": Video(bench.data / "videos/handwash/recordings/wash-1.mp4", 2, 280, 196),
+        "moving": Video(*clip(bench, "moving", 192), SIDE, SIDE),
+    }
+    for camera, video in videos.items():
         yield Row(
             f"video files to features, fast, {camera} camera",
-            f"PyAV and `transformers`, batch {batch}",
-            partial(ours, bench, video, rate),
-            partial(theirs, bench, video, rate, batch, PEER_SAMPLES),
-            target=3,
+            f"FFmpeg and `transformers`, batch {BATCH}",
+            partial(ours, bench, video),
+            partial(theirs, bench, video),
+            target=7 if camera == "fixed" else None,
             rounds=3,
         )
