@@ -6,6 +6,7 @@ option(BUILD_TESTING "Build the tests" OFF)
 option(STEPWISE_BENCH "Build the benchmarks' drivers" OFF)
 option(STEPWISE_WERROR "Treat warnings as errors" OFF)
 option(STEPWISE_FUZZ "Build the libFuzzer targets; scripts/fuzz does this" OFF)
+option(STEPWISE_PORTABLE "Build for the wheel that carries its libraries; scripts/wheel does this" OFF)
 option(STEPWISE_SANITIZE "Build with ASan and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 add_compile_options(-ffp-contract=off) # fused products would change features from one CPU to another
 # Only planners use this one, and their BLAS products already round as the CPU does.
 set_source_files_properties(src/nn/scattered_product.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+if(STEPWISE_PORTABLE)
+    add_compile_definitions(STEPWISE_PORTABLE)
+endif()
 if(STEPWISE_WERROR)
     add_compile_options(-Werror)
 endif()

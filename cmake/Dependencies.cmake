@@ -18,6 +18,9 @@ target_link_libraries(stepwise_dependencies INTERFACE
 # and the command says what to install.
 macro(stepwise_optional name module pattern)
     pkg_check_modules(${name} IMPORTED_TARGET ${module})
+    if(STEPWISE_PORTABLE AND NOT ${name}_FOUND)
+        message(FATAL_ERROR "The wheel must carry ${module}; add it in packaging/")
+    endif()
     if(${name}_FOUND)
         target_link_libraries(stepwise_dependencies INTERFACE PkgConfig::${name})
         target_compile_definitions(stepwise_dependencies INTERFACE STEPWISE_HAVE_${name})

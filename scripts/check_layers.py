@@ -13,7 +13,8 @@ LAYERS = [
 ]
 LINUX_ONLY = re.compile(
     r"\b(F_OFD_\w+|SOCK_CLOEXEC|O_TMPFILE|TEMP_FAILURE_RETRY|st_[acm]tim|strverscmp|qsort_r|memrchr"
-    r"|pipe2|accept4|renameat2|eventfd|prctl|getauxval|sched_getaffinity)\b|<linux/"
+    r"|pipe2|accept4|renameat2|eventfd|prctl"
+    r"|getauxval|getentropy|getrandom|sched_getaffinity)\b|<linux/"
 )
 
 

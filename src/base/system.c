@@ -1,4 +1,4 @@
-/* For Linux with glibc. */
+/* For Linux, with glibc from 2.17, which is what the wheel is built against. */
 #include "base/system.h"
 
 #include <dlfcn.h>
@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #ifndef F_OFD_SETLK /* Linux has had these since 3.15, and glibc names them since 2.20 */
 #define F_OFD_GETLK 36
@@ -41,6 +42,15 @@ int system_compare_numbered(const char *a, const char *b) {
 void system_sort(void *items, size_t count, size_t size,
                  int (*compare)(const void *a, const void *b, void *data), void *data) {
     qsort_r(items, count, size, compare, data);
+}
+
+bool system_random(void *bytes, size_t count) {
+    int file = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool whole = TEMP_FAILURE_RETRY(read(file, bytes, count)) == (ssize_t)count;
+    close(file);
+    return whole;
 }
 
 int system_socket(void) {

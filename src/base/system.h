@@ -21,6 +21,9 @@ int system_compare_numbered(const char *a, const char *b);
 void system_sort(void *items, size_t count, size_t size,
                  int (*compare)(const void *a, const void *b, void *data), void *data);
 
+/* Up to 256 bytes that are fit for a secret. On failure errno is set. */
+bool system_random(void *bytes, size_t count);
+
 /* A TCP socket that no child inherits, or -1. */
 int system_socket(void);
 

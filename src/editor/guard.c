@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <netinet/in.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,7 +12,7 @@ enum { SECRET_LENGTH = sizeof((Guard){0}).secret - 1 };
 
 static bool make_secret(Guard *guard, GError **error) {
     unsigned char bytes[SECRET_LENGTH / 2];
-    if (getentropy(bytes, sizeof bytes) != 0)
+    if (!system_random(bytes, sizeof bytes))
         return fail(error, ERROR_IO, "the system gives no random bytes for a secret: %s",
                     g_strerror(errno));
     for (size_t i = 0; i < sizeof bytes; i++)

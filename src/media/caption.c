@@ -1,5 +1,6 @@
 #include "media/caption.h"
 
+#include "base/system.h"
 #include "media/ffmpeg.h"
 
 #include <libavfilter/buffersink.h>
@@ -11,9 +12,23 @@ enum { INK = 0xf0eee9 };
  * once, and no text is ever read as part of this description. */
 #define TYPESETTER                                                                                 \
     "buffer=video_size=%dx%d:pix_fmt=gray:time_base=1,"                                            \
-    "drawtext=font=Sans:fontsize=14:fontcolor=white:y=15-ascent:text='%%{metadata\\:line}',"       \
+    "drawtext=%s:fontsize=14:fontcolor=white:y=15-ascent:text='%%{metadata\\:line}',"              \
     "buffersink"
 enum { SOURCE = 0, SINK = 2 };
+
+/* The wheel has no fontconfig, and carries a font. */
+static char *font_option_new(void) {
+#ifdef STEPWISE_PORTABLE
+    g_autofree char *path = system_beside_library_new("DejaVuSans.ttf");
+    GString *option = g_string_new("fontfile=");
+    /* Escaped twice: as a filter's option, and within the graph. */
+    for (const char *at = path; *at; at++)
+        g_string_append_printf(option, "%s%c", g_ascii_isalnum(*at) ? "" : "\\\\\\", *at);
+    return g_string_free(option, false);
+#else
+    return g_strdup("font=Sans");
+#endif
+}
 
 static int draw_line(AVFilterGraph *typesetter, Picture picture, Caption place, const char *line) {
     g_autoptr(AVFrame) frame = ffmpeg_frame_new(picture.width, CAPTION_LINE, AV_PIX_FMT_GRAY8);
@@ -44,7 +59,8 @@ static int draw_caption(AVFilterGraph *typesetter, Picture picture, Caption capt
 
 void captions_draw(Picture picture, const Caption *captions, int count, Job *job) {
     ffmpeg_quiet();
-    g_autofree char *description = g_strdup_printf(TYPESETTER, picture.width, CAPTION_LINE);
+    g_autofree char *font = font_option_new();
+    g_autofree char *description = g_strdup_printf(TYPESETTER, picture.width, CAPTION_LINE, font);
     AVFilterGraph *typesetter = avfilter_graph_alloc();
     int status = AVERROR(ENOMEM);
     if (typesetter) {

@@ -14,6 +14,8 @@ enum { TICKS_IN_SECOND = 90000 };
 static const double KEY_SECONDS = 2;
 /* x264's constant rate factor; lower is finer. */
 static const char *const RATE_FACTORS[] = {[MP4_GOOD] = "20", [MP4_SMALL] = "29"};
+/* OpenH264 has no such thing, so its quantiser is held to what looks about the same. */
+static const int QUANTISERS[] = {[MP4_GOOD] = 22, [MP4_SMALL] = 31};
 
 struct Mp4Writer {
     char *path;
@@ -49,6 +51,8 @@ static int open_encoder(Mp4Writer *writer, const AVCodec *encoder, Mp4Options op
     codec->max_b_frames = 0; /* so that the last packet is the last picture */
     codec->thread_count = 1; /* the bytes would change with it */
     codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    if (g_str_equal(encoder->name, "libopenh264"))
+        codec->qmin = codec->qmax = QUANTISERS[options.quality];
     AVDictionary *tuning = NULL;
     av_dict_set(&tuning, "preset", "veryfast", 0);
     av_dict_set(&tuning, "crf", RATE_FACTORS[options.quality], 0);
@@ -112,9 +116,10 @@ static bool open_writer(Mp4Writer *writer, Mp4Options options, GError **error) {
     const AVCodec *encoder = avcodec_find_encoder(AV_CODEC_ID_H264);
     int status = encoder ? open_encoder(writer, encoder, options) : AVERROR_ENCODER_NOT_FOUND;
     if (status < 0)
-        return fail(error, ERROR_IO,
-                    "cannot encode %s as H.264 at %dx%d (%s); it takes an FFmpeg with libx264",
-                    writer->path, options.width, options.height, av_err2str(status));
+        return fail(
+            error, ERROR_IO,
+            "cannot encode %s as H.264 at %dx%d (%s); it takes an FFmpeg with libx264 or OpenH264",
+            writer->path, options.width, options.height, av_err2str(status));
     g_autofree char *folder = g_path_get_dirname(writer->path);
     return ffmpeg_check(prepare_frames(writer, options), "encode a video", error) &&
            folder_make(folder, error) && written(writer, open_aside(writer, folder), error) &&
