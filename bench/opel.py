@@ -1,6 +1,6 @@
 """The tables of OPEL's slides on our data: mIoU for each set, as a mean over seeds.
 
-Of each salads set only the first group is used, unless --all-groups is given.
+The sets are cooking and salads-mid, unless --sets names others.
 """
 
 import json
@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 
-from common import SETS, DataSet, Tool, argument_parser, print_table
+from common import COOKING, SETS, DataSet, Tool, argument_parser, print_table
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ def changed(*changes: str) -> Variant:
     return Variant(changes)
 
 
+ALL_SETS = {"cooking": COOKING, **SETS}
 OPEL = Variant()
 NO_INTRA, NO_INTER, NO_TRANSPORT = "cidm.weight=0", "opel.inter=0", "opel.transport=0"
 NO_TEMPORAL, NO_OPTIMALITY = "opel.temporal=false", "opel.optimality=false"
@@ -39,6 +40,7 @@ NO_PLAN_TERMS = NO_TRANSPORT, NO_TEMPORAL, NO_OPTIMALITY, NO_VIRTUAL
 TABLES: dict[str, dict[str, Variant]] = {
     "terms": {
         "no training": changed("embedding.pairs=0"),
+        "all but transport": changed(NO_TRANSPORT),
         "intra": changed(NO_INTER, NO_TRANSPORT),
         "inter": changed(NO_INTRA, *NO_PLAN_TERMS),
         "intra, inter": changed(*NO_PLAN_TERMS),
@@ -63,9 +65,18 @@ TABLES: dict[str, dict[str, Variant]] = {
         "six cuts, from the equal split": OPEL,
     },
     "pairs": {
-        "at most 120": OPEL,
-        "at most 480": changed("embedding.pairs=480"),
-        "480": changed("embedding.pairs=480", "embedding.held-out=0"),
+        "0": changed("embedding.pairs=0"),
+        "1,000": changed("embedding.pairs=1000"),
+        "4,000": OPEL,
+        "16,000": changed("embedding.pairs=16000"),
+    },
+    "departures": {
+        "as it is": OPEL,
+        "no whitening": changed("embedding.floor=10000"),
+        "32 axes": changed("embedding.axes=32"),
+        "two hidden layers": changed("embedding.width=64", "embedding.rate=0.001"),
+        "C-IDM's weight 4": changed("cidm.weight=4"),
+        "priors of width 2": changed("opel.scale=2"),
     },
 }
 
@@ -88,12 +99,12 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("tables", nargs="*", help=f"of {', '.join(TABLES)}; all by default")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--all-groups", action="store_true")
+    parser.add_argument("--sets", nargs="+", choices=ALL_SETS, default=["cooking", "salads-mid"])
     options = parser.parse_args()
     for table in set(options.tables) - set(TABLES):
         parser.error(f"'{table}' is not one of {', '.join(TABLES)}")
     tables, seeds = options.tables or TABLES, range(options.seeds)
-    sets = [groups if options.all_groups else groups[:1] for groups in SETS.values()]
+    sets = [ALL_SETS[name] for name in options.sets]
     variants = {variant for table in tables for variant in TABLES[table].values()}
     run_all = partial(mious, Tool(options.cli, 1), options.data, list(product(variants, seeds)))
     every_group = [group for groups in sets for group in groups]
@@ -112,7 +123,7 @@ def main() -> None:
 
     for table in tables:
         rows = ([name, *cells(variant)] for name, variant in TABLES[table].items())
-        print_table([table, *SETS, "mean"], rows)
+        print_table([table, *options.sets, "mean"], rows)
 
 
 if __name__ == "__main__":

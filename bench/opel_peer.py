@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-PAIRS, CLIP, CONTEXT = 4, 32, 8
-IDM, SCALE, VIRTUAL_SHARE, VIRTUAL_COST, TEMPERATURE, MARGIN = 1, 2, 0.1, 0.5, 0.5, 2
+PAIRS, CLIP, EMBEDDED = 4, 32, 24
+IDM, VIRTUAL_SHARE, VIRTUAL_COST, TEMPERATURE, MARGIN = 1, 0.1, 0.5, 0.5, 2
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,9 @@ class Options:
     regulariser: float = 0.1
     iterations: int = 20
     window: int = 15
-    intra_weight: float = 4
-    inter_weight: float = 0.5
+    intra_weight: float = 0.1
+    inter_weight: float = 0.1
+    scale: float = 10
 
 
 def distances(a: Tensor, b: Tensor) -> Tensor:
@@ -32,7 +33,7 @@ class Loss:
         self.options, self.n, self.m = options, n, m
         self.i, self.j = torch.arange(n)[:, None], torch.arange(m)
         off = (self.i + 1) / n - (self.j + 1) / m
-        self.unit = 1 / (math.hypot(1 / n, 1 / m) * SCALE)
+        self.unit = 1 / (math.hypot(1 / n, 1 / m) * options.scale)
         self.temporal_q, self.temporal_s = torch.exp(-self.unit * off.abs()), 1 / (off**2 + 1)
         self.a, self.b = (torch.tensor([1 / k] * k + [VIRTUAL_SHARE])[:, None] for k in (n, m))
         self.cidm_weights = [self.pull_and_push(k) for k in (n, m)]
@@ -81,27 +82,30 @@ class Loss:
 
 
 class Trainer:
-    def __init__(self, inputs: Tensor, width: int) -> None:
+    """A linear head whose columns stay orthonormal."""
+
+    def __init__(self, inputs: Tensor) -> None:
         """inputs is recordings x rows x columns."""
         self.inputs, self.pairs_seen = inputs, 0
-        columns = inputs.shape[2]
-        self.mlp = nn.Sequential(
-            *(nn.Linear(2 * columns, width), nn.ReLU(inplace=True), nn.Dropout(0.1)),
-            *(nn.Linear(width, width), nn.ReLU(inplace=True), nn.Dropout(0.1)),
-            nn.Linear(width, columns),
-        )
-        for parameter in self.mlp[-1].parameters():
-            nn.init.zeros_(parameter)
-        self.adam = torch.optim.Adam(self.mlp.parameters(), 1e-3, weight_decay=1e-5, fused=True)
+        variances = inputs.square().mean((0, 1))
+        self.noise = (variances.max() - variances).sqrt()
+        self.axes = torch.eye(inputs.shape[2], EMBEDDED, requires_grad=True)
+        self.adam = torch.optim.Adam([self.axes], 0.01, weight_decay=1e-5, fused=True)
         self.loss = Loss(CLIP, CLIP, Options())
 
     def update(self) -> None:
         count, length, _ = self.inputs.shape
         chosen = torch.randperm(count)[: 2 * PAIRS, None]
         at = ((torch.arange(CLIP) + torch.rand(2 * PAIRS, CLIP)) * ((length - 1) / CLIP)).long()
-        rows, context = self.inputs[chosen, at], self.inputs[chosen, (at - CONTEXT).clamp(min=0)]
-        clips = functional.normalize(rows + self.mlp(torch.cat([rows, context], 2)), dim=2)
-        self.adam.zero_grad()
-        torch.autograd.backward(self.loss(clips[:PAIRS], clips[PAIRS:], self.pairs_seen))
-        self.adam.step()
+        rows = self.inputs[chosen, at]
+        rows += self.noise * (2 * torch.randint_like(rows, 2) - 1)
+        clips = functional.normalize(rows @ self.axes, dim=2)
+        loss = self.loss(clips[:PAIRS], clips[PAIRS:], self.pairs_seen)
+        (gradient,) = torch.autograd.grad(loss, self.axes)
+        with torch.no_grad():
+            along = self.axes.T @ gradient
+            self.axes.grad = gradient - self.axes @ (along + along.T) / 2
+            self.adam.step()
+            turned, upper = torch.linalg.qr(self.axes)
+            self.axes.copy_(turned * upper.diagonal().sign())
         self.pairs_seen += PAIRS

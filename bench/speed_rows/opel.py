@@ -7,12 +7,11 @@ from functools import partial
 import torch
 
 from common import ROOT
-from opel_peer import CLIP, PAIRS, Loss, Options, Trainer
+from opel_peer import CLIP, EMBEDDED, PAIRS, Loss, Options, Trainer
 from timing import Bench, Row, Timer, quickest
 
-WIDTHS = {128: "our head", 256: "the published width"}
-RECORDINGS, ROWS, COLUMNS = 10, 512, 32
-UPDATES = 30  # as in a default run
+RECORDINGS, ROWS, COLUMNS = 10, 512, 128
+UPDATES = 100
 
 
 def check_peer() -> None:
@@ -21,7 +20,8 @@ def check_peer() -> None:
     wanted = next(case["value"] for case in given["cases"] if case["name"] == "ot+cidm+inter")
     names = "opel.regulariser", "opel.iterations", "cidm.window", "cidm.weight", "opel.inter"
     x, y = (torch.tensor([given[clip]]) for clip in "xy")
-    loss = Loss(x.shape[1], y.shape[1], Options(*(given["settings"][name] for name in names)))
+    options = Options(*(given["settings"][name] for name in (*names, "opel.scale")))
+    loss = Loss(x.shape[1], y.shape[1], options)
     found = loss(x, y, given["pair"]).item()
     if abs(found - wanted) > 0.01:
         raise SystemExit(f"the PyTorch loss is {found}, not {wanted}")
@@ -35,10 +35,10 @@ def recordings() -> torch.Tensor:
     return curve + 0.7 * torch.randn(curve.shape)
 
 
-def torch_timer(bench: Bench, inputs: torch.Tensor, width: int, threads: int) -> Timer:
+def torch_timer(bench: Bench, inputs: torch.Tensor, threads: int) -> Timer:
     def timer() -> float:
         torch.set_num_threads(threads)
-        trainer = Trainer(inputs, width)
+        trainer = Trainer(inputs)
         trainer.update()
         seconds = sum(bench.time(trainer.update) for _ in range(UPDATES))
         torch.set_num_threads(bench.threads)
@@ -51,14 +51,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     check_peer()
     inputs, path = recordings(), bench.scratch / "inputs.f32"
     inputs.numpy().tofile(path)
-    for width, head in WIDTHS.items():
-        arguments = width, bench.threads, UPDATES, *inputs.shape, path
-        ours = partial(bench.driver_seconds, "opel_update", *arguments)
-        peer, theirs = quickest(
-            {
-                f"PyTorch, batched, threads: {threads}": torch_timer(bench, inputs, width, threads)
-                for threads in {1, bench.threads}
-            }
-        )
-        operations = 2 * PAIRS * CLIP * 2 * width * (7 * COLUMNS + 3 * width)
-        yield Row(f"OPEL update, {head} ({width})", peer, ours, theirs, 3, operations, rounds=9)
+    arguments = bench.threads, UPDATES, *inputs.shape, path
+    ours = partial(bench.driver_seconds, "opel_update", *arguments)
+    peer, theirs = quickest(
+        {
+            f"PyTorch, batched, threads: {threads}": torch_timer(bench, inputs, threads)
+            for threads in {1, bench.threads}
+        }
+    )
+    operations = 2 * PAIRS * CLIP * 4 * COLUMNS * EMBEDDED
+    yield Row("OPEL update", peer, ours, theirs, 3, operations, rounds=9)

@@ -104,7 +104,7 @@ TEST(held_out_alignment_rises_only_when_recordings_share_something) {
 TEST(the_constrained_gradient_is_that_of_the_loss_after_the_constraint) {
     enum { ROWS = 3, COLS = 7, SIZE = ROWS * COLS };
     g_autoptr(Settings) settings = learn_settings_of("{\"embedding.columns\": 3}");
-    g_auto(Head) head = head_declare(COLS, settings, NULL);
+    g_auto(Head) head = head_declare(COLS, (Grid){0}, settings, NULL);
     Random random = random_seeded(5, 0);
     assert_ok(head_initialise(&head, &random, &error));
     Matrix axes = parameter_value(head.projection);
@@ -124,6 +124,34 @@ TEST(the_constrained_gradient_is_that_of_the_loss_after_the_constraint) {
     float wanted = vector_dot(along.data, along.data, SIZE);
     assert_float_equal((vector_dot(slope.data, axes.data, SIZE) - before) / step, wanted,
                        0.02F * wanted);
+}
+
+/* A step shows in one cell of nine, another at each moment, and all the other columns are noise. */
+TEST(attention_finds_a_step_wherever_it_shows) {
+    enum { CELLS = 9, WIDTH = 6, PLAIN = 8, ROWS = 120, STEPS = 4, COUNT = 6 };
+    Random random = random_seeded(7, 0);
+    Matrix features[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        features[i] = random_matrix(&random, ROWS, PLAIN + CELLS * WIDTH);
+        for (int t = 0; t < ROWS; t++)
+            matrix_row(features[i],
+                       t)[PLAIN + WIDTH * random_below(&random, CELLS) + t * STEPS / ROWS] += 8;
+    }
+    g_autoptr(Settings) settings = learn_settings_of(
+        "{\"embedding.pairs\": 400, \"embedding.columns\": 4, \"embedding.smoothing\": 0}");
+    double alignment[2];
+    for (int attends = 0; attends < 2; attends++) {
+        g_autoptr(Tensors) model = tensors_new();
+        g_autoptr(json_t) training = json_object();
+        Matrix grid = {1, 2, (float[]){CELLS, WIDTH}};
+        assert_ok(!attends || tensors_put_copy(model, "reduce.cells", grid, &error));
+        EmbeddingProblem problem = {"opel", COUNT, features, STEPS, settings, &(Job){.threads = 1}};
+        assert_ok(embedding_fit(&problem, model, training, &error));
+        alignment[attends] = json_number_value(json_object_get(training, "alignment"));
+    }
+    assert_true(alignment[1] > 0.5 && alignment[1] > alignment[0] + 0.15);
+    for (int i = 0; i < COUNT; i++)
+        matrix_clear(&features[i]);
 }
 
 TEST(short_and_constant_recordings_get_finite_embeddings) {
@@ -147,20 +175,21 @@ TEST(a_model_that_does_not_fit_its_settings_is_refused) {
 
 static Node *record_head(Tape *tape, void *head) {
     Random random = random_seeded(3, 0);
-    g_auto(Matrix) rows = random_matrix(&random, 5, 4);
-    HeadBatch batch = head_batch_new(tape, rows.rows, rows.cols);
+    g_auto(Matrix) rows = random_matrix(&random, 5, 4), cells = random_matrix(&random, 5, 6);
+    HeadInput input = {rows, 2, {3, 2}, cells};
+    HeadBatch batch = head_batch_new(tape, rows.rows, &input);
     for (int i = 0; i < rows.rows; i++)
-        head_batch_set(batch, i, &(HeadInput){rows, 2}, i);
+        head_batch_set(batch, i, &input, i);
     return head_apply(tape, head, batch, &random);
 }
 
 TEST(the_heads_gradient_matches_finite_differences) {
     g_autoptr(Settings) settings = learn_settings_of("{\"embedding.width\": 6}");
-    g_auto(Head) head = head_declare(4, settings, NULL);
+    g_auto(Head) head = head_declare(4, (Grid){3, 2}, settings, NULL);
     Random random = random_seeded(4, 0);
     assert_ok(parameters_initialise(head.parameters, &random, &error));
-    g_auto(Matrix) projection = random_matrix(&random, 4, 4);
-    memcpy(parameter_value(head.projection).data, projection.data, 16 * sizeof(float));
+    g_auto(Matrix) projection = random_matrix(&random, 4, 6);
+    memcpy(parameter_value(head.projection).data, projection.data, 24 * sizeof(float));
     assert_gradient(head.parameters, record_head, &head);
 }
 
@@ -171,6 +200,7 @@ int main(void) {
         cmocka_unit_test(long_training_does_no_harm),
         cmocka_unit_test(held_out_alignment_rises_only_when_recordings_share_something),
         cmocka_unit_test(the_constrained_gradient_is_that_of_the_loss_after_the_constraint),
+        cmocka_unit_test(attention_finds_a_step_wherever_it_shows),
         cmocka_unit_test(short_and_constant_recordings_get_finite_embeddings),
         cmocka_unit_test(a_model_that_does_not_fit_its_settings_is_refused),
         cmocka_unit_test(the_heads_gradient_matches_finite_differences),

@@ -39,7 +39,7 @@ typedef struct {
 
 static void fit_clear(Fit *fit) {
     for (int i = 0; fit->inputs && i < fit->problem->count; i++)
-        matrix_clear(&fit->inputs[i].rows);
+        head_input_clear(&fit->inputs[i]);
     g_free(fit->inputs);
     g_free(fit->order);
     head_clear(&fit->head);
@@ -123,18 +123,16 @@ bool embedding_fit(const EmbeddingProblem *problem, Tensors *model, json_t *trai
     g_auto(Fit) fit = {problem, model};
     if (!loss_sum_parse(problem->name, &fit.losses, error) || !prepare_all(&fit, error))
         return false;
-    fit.head = head_declare(fit.inputs->rows.cols, problem->settings, NULL);
+    fit.head = head_declare(fit.inputs->rows.cols, fit.inputs->grid, problem->settings, NULL);
     return train(&fit, training, error) && parameters_save(fit.head.parameters, model, error);
 }
 
 bool embedding_apply(const Tensors *model, const Settings *settings, Matrix features,
                      Matrix *embedded, GError **error) {
-    HeadInput input = {0};
-    bool prepared = head_input_prepare(model, settings, features, &input, error);
-    g_auto(Matrix) rows = input.rows;
-    if (!prepared)
+    g_auto(HeadInput) input = {0};
+    if (!head_input_prepare(model, settings, features, &input, error))
         return false;
-    g_auto(Head) head = head_declare(rows.cols, settings, model);
+    g_auto(Head) head = head_declare(input.rows.cols, input.grid, settings, model);
     return parameters_load(head.parameters, model, error) &&
            head_embed(&head, &input, embedded, error);
 }

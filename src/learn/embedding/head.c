@@ -1,8 +1,8 @@
 #include "learn/embedding/head.h"
 
 #include "math/linear.h"
-
 #include "math/pca.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,18 +17,21 @@ const Setting head_settings[] = {
 enum { BLOCK_ROWS = 256 };               /* embedded at once */
 static const float LEAST_WEIGHT = 0.01F; /* squared, beside the greatest */
 
-Head head_declare(int columns, const Settings *settings, const Tensors *stored) {
+Head head_declare(int columns, Grid grid, const Settings *settings, const Tensors *stored) {
     int width = settings_int(settings, "embedding.width");
-    Head head = {parameters_new(), .columns = columns};
+    Head head = {parameters_new(), .columns = columns, .grid = grid};
     if (width)
         head.mlp = mlp_declare(head.parameters, "embedding.head", 3,
                                (int[]){2 * columns, width, width, columns});
     head.mlp.dropout = (float)settings_real(settings, "embedding.dropout");
     if (width && stored && !tensors_find(stored, "embedding.projection").data)
         return head;
+    if (grid.cells)
+        head.attention = parameters_declare(head.parameters, "embedding", "attention", 1,
+                                            attention_weights(grid), 0);
     head.columns = MIN(columns, settings_int(settings, "embedding.columns"));
-    head.projection =
-        parameters_declare(head.parameters, "embedding", "projection", head.columns, columns, 0);
+    head.projection = parameters_declare(head.parameters, "embedding", "projection", head.columns,
+                                         columns + grid.width, 0);
     return head;
 }
 
@@ -94,9 +97,11 @@ bool head_weigh_columns(const Head *head, Matrix strain, GError **error) {
     return true;
 }
 
-HeadBatch head_batch_new(Tape *tape, int rows, int columns) {
-    Node *first = tape_input(tape, rows, columns), *second = tape_input(tape, rows, columns);
-    return second ? (HeadBatch){first, second} : (HeadBatch){0};
+HeadBatch head_batch_new(Tape *tape, int rows, const HeadInput *like) {
+    Node *cells = like->grid.cells ? tape_input(tape, rows, like->cells.cols) : NULL;
+    Node *first = tape_input(tape, rows, like->rows.cols);
+    Node *second = tape_input(tape, rows, like->rows.cols);
+    return second ? (HeadBatch){first, second, cells} : (HeadBatch){0};
 }
 
 void head_batch_set(HeadBatch batch, int at, const HeadInput *input, int row) {
@@ -104,12 +109,20 @@ void head_batch_set(HeadBatch batch, int at, const HeadInput *input, int row) {
     memcpy(matrix_row(batch.rows->value, at), matrix_row(input->rows, row), bytes);
     memcpy(matrix_row(batch.context->value, at),
            matrix_row(input->rows, MAX(row - input->context, 0)), bytes);
+    if (batch.cells)
+        memcpy(matrix_row(batch.cells->value, at), matrix_row(input->cells, row),
+               input->cells.cols * sizeof(float));
 }
 
 Node *head_apply(Tape *tape, const Head *head, HeadBatch batch, Random *random) {
     Node *x = batch.rows;
     if (head->mlp.layers)
         x = nn_add(tape, x, mlp_apply(tape, &head->mlp, nn_concat(tape, x, batch.context), random));
+    if (head->attention.set) {
+        Node *seen = attend(tape, batch.cells, tape_parameter(tape, head->attention), head->grid);
+        seen = nn_scale(tape, nn_normalise_rows(tape, seen), sqrtf((float)head->grid.width));
+        x = nn_concat(tape, x, seen);
+    }
     if (head->projection.set)
         x = nn_dots(tape, x, tape_parameter(tape, head->projection));
     return nn_normalise_rows(tape, x);
@@ -123,7 +136,7 @@ bool head_embed(const Head *head, const HeadInput *input, Matrix *embedded, GErr
     for (int first = 0; first < rows; first += BLOCK_ROWS) {
         Matrix block = matrix_rows(*embedded, first, MIN(BLOCK_ROWS, rows - first));
         tape_reset(tape);
-        HeadBatch batch = head_batch_new(tape, block.rows, input->rows.cols);
+        HeadBatch batch = head_batch_new(tape, block.rows, input);
         for (int i = 0; batch.rows && i < block.rows; i++)
             head_batch_set(batch, i, input, first + i);
         Node *result = head_apply(tape, head, batch, NULL);

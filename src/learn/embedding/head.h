@@ -1,6 +1,7 @@
 /* embedded = unit length of (x P), where x is whitened and the columns of P stay orthonormal. So
  * the embedding keeps its variance in every direction, and cannot collapse into a clock. With
- * hidden layers, x + MLP([x, x's context row]) takes x's place; the MLP starts at zero. */
+ * hidden layers, x + MLP([x, x's context row]) takes x's place; the MLP starts at zero. With a
+ * grid, the result of attention over its cells is appended to x, with the same variance. */
 #pragma once
 
 #include "learn/embedding/input.h"
@@ -13,10 +14,12 @@ typedef struct {
     Mlp mlp;              /* may have no layers */
     Parameter projection; /* P; has no set in a head of format 1 */
     int columns;          /* of the embedding */
+    Grid grid;
+    Parameter attention;
 } Head;
 
 /* Then initialise it, or load its parameters. `stored` is NULL, or where they will come from. */
-Head head_declare(int columns, const Settings *settings, const Tensors *stored);
+Head head_declare(int columns, Grid grid, const Settings *settings, const Tensors *stored);
 /* It starts as the leading columns of x. */
 bool head_initialise(Head *head, Random *random, GError **error);
 void head_clear(Head *head);
@@ -30,13 +33,13 @@ void head_constrain(const Head *head);
 /* After training, weighs each direction by how much the loss would have gained by stretching it. */
 bool head_weigh_columns(const Head *head, Matrix strain, GError **error);
 
-/* Rows for the head, and the context row of each. */
+/* Rows for the head, and the context row and any cells of each. */
 typedef struct {
-    Node *rows, *context;
+    Node *rows, *context, *cells;
 } HeadBatch;
 
-/* Both nodes are NULL when the tape is out of memory. */
-HeadBatch head_batch_new(Tape *tape, int rows, int columns);
+/* All nodes are NULL when the tape is out of memory. */
+HeadBatch head_batch_new(Tape *tape, int rows, const HeadInput *like);
 void head_batch_set(HeadBatch batch, int at, const HeadInput *input, int row);
 
 /* random drives dropout in training, and is otherwise NULL. */

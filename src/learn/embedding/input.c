@@ -6,6 +6,7 @@
 #include "math/smooth.h"
 
 #include <math.h>
+#include <string.h>
 
 const Setting head_input_settings[] = {
     {"embedding.axes", SETTING_INT, "128", "N", "Principal axes that the head is given", 1, 4096},
@@ -20,10 +21,29 @@ const Setting head_input_settings[] = {
 
 static const float MOST_SIGMA = 64; /* in rows; time grows with it */
 
-static bool standardise(Matrix features, Matrix *rows, GError **error) {
-    if (!centre_recording(features, rows, error))
+static bool grid_of(const Tensors *model, int columns, Grid *grid, GError **error) {
+    Matrix stored = tensors_find(model, "reduce.cells");
+    *grid = (Grid){0};
+    if (!stored.data)
+        return true;
+    if (matrix_size(stored) != 2 || !(stored.data[0] >= 1 && stored.data[1] >= 1 &&
+                                      stored.data[0] * stored.data[1] < (float)columns))
+        return fail(error, ERROR_INPUT, "the tensor reduce.cells is damaged; learn again");
+    *grid = (Grid){(int)stored.data[0], (int)stored.data[1]};
+    return true;
+}
+
+/* Some columns of a recording, centred, with rows of that length. */
+static bool standardise(Matrix features, int first, int count, float length, Matrix *rows,
+                        GError **error) {
+    g_auto(Matrix) part = {0};
+    if (!matrix_alloc(&part, features.rows, count, error))
         return false;
-    matrix_normalise_rows(*rows, 1);
+    for (int t = 0; t < part.rows; t++)
+        memcpy(matrix_row(part, t), matrix_row(features, t) + first, count * sizeof(float));
+    if (!centre_recording(part, rows, error))
+        return false;
+    matrix_normalise_rows(*rows, length);
     return true;
 }
 
@@ -32,13 +52,16 @@ static float sigma_of(const Settings *settings, float step_rows) {
 }
 
 bool head_input_fit(const EmbeddingProblem *problem, Tensors *model, GError **error) {
-    int cols = problem->features[0].cols;
+    Grid grid;
+    if (!grid_of(model, problem->features->cols, &grid, error))
+        return false;
+    int cols = problem->features->cols - grid.cells * grid.width;
     float length = mean_step_rows(problem->features, problem->count, problem->steps);
     g_auto(Matrix) covariance = {0}, variances = {0}, rows = {0}, smooth = {0};
     if (!matrix_alloc(&covariance, cols, cols, error) || !matrix_alloc(&variances, 1, cols, error))
         return false;
     for (int i = 0; i < problem->count; i++) {
-        if (!standardise(problem->features[i], &rows, error) ||
+        if (!standardise(problem->features[i], 0, cols, 1, &rows, error) ||
             !matrix_alloc(&smooth, rows.rows, cols, error))
             return false;
         smooth_rows(smooth, rows, sigma_of(problem->settings, length));
@@ -62,9 +85,12 @@ bool head_input_prepare(const Tensors *model, const Settings *settings, Matrix f
                         HeadInput *input, GError **error) {
     Matrix axes, length;
     g_auto(Matrix) rows = {0}, projected = {0};
-    if (!tensors_need(model, "embedding.axes", -1, features.cols, &axes, error) ||
+    if (!grid_of(model, features.cols, &input->grid, error))
+        return false;
+    int in_cells = input->grid.cells * input->grid.width, cols = features.cols - in_cells;
+    if (!tensors_need(model, "embedding.axes", -1, cols, &axes, error) ||
         !tensors_need(model, "embedding.step_rows", 1, 1, &length, error) ||
-        !standardise(features, &rows, error) ||
+        !standardise(features, 0, cols, 1, &rows, error) ||
         !matrix_alloc(&projected, rows.rows, axes.rows, error) ||
         !matrix_alloc(&input->rows, rows.rows, axes.rows, error))
         return false;
@@ -73,7 +99,18 @@ bool head_input_prepare(const Tensors *model, const Settings *settings, Matrix f
     matrix_normalise_rows(input->rows, sqrtf((float)axes.rows));
     double context = ceil(length.data[0] * settings_real(settings, "embedding.context"));
     input->context = (int)fmin(fmax(context, 0), rows.rows);
+    if (!in_cells)
+        return true;
+    if (!standardise(features, cols, in_cells, sqrtf((float)in_cells), &rows, error) ||
+        !matrix_alloc(&input->cells, rows.rows, in_cells, error))
+        return false;
+    smooth_rows(input->cells, rows, sigma_of(settings, length.data[0]));
     return true;
+}
+
+void head_input_clear(HeadInput *input) {
+    matrix_clear(&input->rows);
+    matrix_clear(&input->cells);
 }
 
 float *head_input_noise_new(const HeadInput *inputs, int count) {

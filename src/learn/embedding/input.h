@@ -3,6 +3,7 @@
 #pragma once
 
 #include "learn/embedding.h"
+#include "learn/embedding/attention.h"
 
 extern const Setting head_input_settings[];
 
@@ -12,9 +13,13 @@ bool head_input_fit(const EmbeddingProblem *problem, Tensors *model, GError **er
 typedef struct {
     Matrix rows;
     int context; /* how many rows before a row its context lies */
+    Grid grid;
+    Matrix cells; /* with a grid: its cells, centred and smoothed likewise */
 } HeadInput;
 
-/* Allocates input->rows. */
+void head_input_clear(HeadInput *input);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HeadInput, head_input_clear)
+
 bool head_input_prepare(const Tensors *model, const Settings *settings, Matrix features,
                         HeadInput *input, GError **error);
 

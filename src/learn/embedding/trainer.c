@@ -94,7 +94,7 @@ static bool run_pair(int index, void *data, GError **error) {
 
     Tape *tape = trainer->tapes[index];
     tape_reset(tape);
-    HeadBatch batch = head_batch_new(tape, n + m, x->rows.cols);
+    HeadBatch batch = head_batch_new(tape, n + m, x);
     if (!tape_check(tape, error))
         return false;
     draw_clip(batch, 0, n, x, &random);
