@@ -78,6 +78,9 @@ class Trial:
         output = ["-o", self.procedure, "--seed", self.seed]
         self.tool.run("learn", *self.inputs, *output, "--labels", labels, *flags)
 
+    def questions(self, count: int) -> list[Row]:
+        return list(self.tool.run("ask", self.procedure, "--top", count).output["questions"])
+
     def answer(self, questions: list[Row]) -> None:
         answers = [
             {"recording": name, "time": time, "step": step_at(self.truth[name], time)}
@@ -113,6 +116,20 @@ def transcripts(trial: Trial) -> None:
     trial.learn([{"recording": row["recording"], "step": row["step"]} for row in steps])
 
 
+def outline(trial: Trial, rounds: int = 0) -> None:
+    """The steps' names, by the mean time at which they are done; then rounds of questions."""
+    times: dict[str, list[float]] = {}
+    for rows in trial.truth.values():
+        for row in rows:
+            times.setdefault(row["step"], []).append(row["start"] / rows[-1]["end"])
+    steps = sorted(set(times) - {"background"}, key=lambda step: fmean(times[step]))
+    listed = write_rows(trial.folder / "outline.csv", [{"step": step} for step in steps])
+    output = ["-o", trial.procedure, "--seed", trial.seed]
+    trial.tool.run("learn", *trial.inputs, *output, "--outline", listed)
+    for _ in range(rounds):
+        trial.answer(trial.questions(len(steps)))
+
+
 def answers(trial: Trial, at_random: bool = False) -> None:
     """One random mark a step, and then rounds of as many questions as there are steps."""
     rows = trial.rows()
@@ -124,8 +141,7 @@ def answers(trial: Trial, at_random: bool = False) -> None:
     steps = sorted({row["step"] for row in rows})
     trial.learn([anywhere([r for r in rows if r["step"] == step], 1)[0] for step in steps])
     for _ in range(ROUNDS):
-        asked = trial.tool.run("ask", trial.procedure, "--top", len(steps)).output["questions"]
-        trial.answer(anywhere(rows, len(steps)) if at_random else asked)
+        trial.answer(anywhere(rows, len(steps)) if at_random else trial.questions(len(steps)))
 
 
 WAYS: dict[str, Callable[[Trial], None]] = {
@@ -134,6 +150,9 @@ WAYS: dict[str, Callable[[Trial], None]] = {
     "transcripts": transcripts,
     "answers": answers,
     "random-answers": lambda trial: answers(trial, at_random=True),
+    "outline": outline,
+    "outline-1-answer": lambda trial: outline(trial, 1),
+    "outline-3-answers": lambda trial: outline(trial, 3),
     "one-labelled": labelled(1),
     "three-labelled": labelled(3),
 }
