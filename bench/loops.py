@@ -1,9 +1,14 @@
 """How often a loop's count is right, in real recordings that are spliced to have one.
 
-In each group, a run of 2 or 3 steps that most recordings do in a row is done 1 to 5 times. Each
-further repetition is the recording's own footage at another pace or, with --borrow, another
-recording's, moved to this one's mean. A count is that of the found loop which covers most of the
-true one's time; without such a loop it is 1.
+In each group, a run of steps is made to repeat. The footage of its repetitions is:
+
+  own     the recording's own at another pace, 1 to 5 times in all
+  other   another recording's, moved to this one's mean, 1 to 5 times in all
+  parts   successive quarters of the recording's own segments, 3 or 4 times. No moment comes twice.
+          The task is cut down to its longest steps, so the loop fills most of it, as stitches do.
+  none    nothing is spliced, and the table has the number of loops found
+
+A count is that of the found loop which covers most of the true one's time; without a loop it is 1.
 """
 
 import random
@@ -101,6 +106,28 @@ def splice(
     return spliced
 
 
+def splice_parts(
+    pieces: dict[str, list[Piece]], rate: float, size: int, seed: int, folder: Path
+) -> Spliced | None:
+    """One step comes before the loop, and two after it."""
+    chance = random.Random(seed)
+    rows = Counter[str]()
+    for each in pieces.values():
+        rows.update({step: len(own) for step, own in each if step != "background"})
+    steps = [step for step, _ in rows.most_common(size + 3)]
+    chance.shuffle(steps)
+    folder.mkdir()
+    spliced = Spliced(folder, rate, {}, tuple(steps[1:-2]), {})
+    for name, each in list(pieces.items())[:16]:
+        longest = dict(sorted(each, key=lambda piece: len(piece[1])))
+        if all(len(longest.get(step, ())) >= 16 for step in steps):
+            count = spliced.counts[name] = chance.choice([3, 4])
+            order = [(step, part) for part in range(count) for step in spliced.run]
+            order = [(steps[0], 1), *order, (steps[-2], 1), (steps[-1], 1)]
+            spliced.add(name, [(step, np.array_split(longest[step], 4)[i]) for step, i in order])
+    return spliced if len(spliced.counts) >= 4 and len(spliced.run) == size else None
+
+
 def found_counts(result: dict[str, Any], spliced: Spliced) -> dict[str, int]:
     def covered(loop: int) -> float:
         return sum(
@@ -141,6 +168,16 @@ def share_right(tool: Tool, spliced: Spliced, way: str, seed: int) -> float:
     return fmean(counts[name] == spliced.counts[name] for name in ranked[len(told) :])
 
 
+def loops_found(tool: Tool, data: Path, groups: list[DataSet]) -> list[str]:
+    labelled, unlabelled = [], []
+    for group in groups:
+        labelled.append(tool.run("graph", group.labels(data)).output)
+        with tempfile.TemporaryDirectory() as folder:
+            flags = ["-o", folder, "--steps", group.steps(data)]
+            unlabelled.append(tool.run("learn", *group.inputs(data), *flags).output)
+    return [", ".join(str(len(each["loops"])) for each in way) for way in (labelled, unlabelled)]
+
+
 WAYS = [
     "commonest count",
     "ASOT",
@@ -158,14 +195,23 @@ def main() -> None:
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[2, 3], help="steps in the loop")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--borrow", action="store_true")
+    parser.add_argument("--footage", choices=["own", "other", "parts", "none"], default="own")
     given = parser.parse_args()
     tool = Tool(given.cli, given.threads)
+
+    if given.footage == "none":
+        found = ([name, *loops_found(tool, given.data, TABLES[name])] for name in given.sets)
+        print_table(["loops in each group", "in its labels", "without labels"], found)
+        return
 
     def measure(group: DataSet, size: int, seed: int) -> list[float] | None:
         with tempfile.TemporaryDirectory() as folder:
             pieces, inner = read_pieces(given.data, group), Path(folder) / "recordings"
-            spliced = splice(pieces, group.rate or 1, size, seed, given.borrow, inner)
+            spliced = (
+                splice_parts(pieces, group.rate or 1, size, seed, inner)
+                if given.footage == "parts"
+                else splice(pieces, group.rate or 1, size, seed, given.footage == "other", inner)
+            )
             if not spliced:
                 return None
             return [100 * share_right(tool, spliced, way, seed) for way in given.ways]

@@ -8,16 +8,20 @@ static StwStatus run(const Invocation *invocation, StwResult **result) {
 }
 
 static void print(const json_t *result, const Invocation *invocation G_GNUC_UNUSED) {
-    static const char *const lines[][2] = {
+    bool loop = json_is_true(json_object_get(result, "loop"));
+    const char *const lines[][2] = {
         {"recordings", "videos to learn from"},
         {"labels", "their true steps"},
-        {"new", "three more to check: one correct, one with a step skipped, one with it misplaced"},
+        {"new",
+         loop ? "four more to check: one correct, and the screws skipped, misplaced or too few"
+              : "three more to check: one correct, one with a step skipped, one with it misplaced"},
         {"new_labels", "their true steps"},
         {"start", "a picture to plan from"},
         {"goal", "a picture to plan to"},
     };
     int width = (int)strlen(text_at(result, "new_labels")) + 2;
-    puts("Synthetic videos of a toy truck being assembled, in 6 steps:");
+    printf("Synthetic videos of a toy truck being assembled, in %s:\n",
+           loop ? "7 steps, two of them a loop" : "6 steps");
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         fputs("  ", stdout);
         print_padded(text_at(result, lines[i][0]), width);

@@ -176,10 +176,18 @@ typedef struct {
     size_t before, after;
 } StwEdge;
 
-/* The steps in their usual order, and the edges, one by one. Both return 0 past the last. The
- * strings are the procedure's. */
+/* Steps that are done in turn, from least to most times in a row. */
+typedef struct {
+    const int *steps; /* indexes */
+    size_t count;
+    int least, most;
+} StwLoop;
+
+/* The steps in their usual order, the edges and the loops, one by one. All return 0 past the last.
+ * What they point to is the procedure's. */
 int stw_procedure_step(const StwProcedure *procedure, size_t index, StwStep *step);
 int stw_procedure_edge(const StwProcedure *procedure, size_t index, StwEdge *edge);
+int stw_procedure_loop(const StwProcedure *procedure, size_t index, StwLoop *loop);
 /* The features in a row of its first stream, and the samples a second that it works at. */
 size_t stw_procedure_columns(const StwProcedure *procedure);
 double stw_procedure_rate(const StwProcedure *procedure);

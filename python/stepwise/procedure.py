@@ -27,6 +27,15 @@ class _Edge(ctypes.Structure):
     _fields_ = (("before", c_size_t), ("after", c_size_t))
 
 
+class _Loop(ctypes.Structure):
+    _fields_ = (
+        ("steps", ctypes.POINTER(c_int)),
+        ("count", c_size_t),
+        ("least", c_int),
+        ("most", c_int),
+    )
+
+
 class _Segment(ctypes.Structure):
     _fields_ = (
         ("recording", c_char_p),
@@ -101,6 +110,7 @@ class Procedure:
 
     steps: dictionaries of id, name, optional, repeats and description, in their usual order
     edges: pairs of names, each a step and one that needs it first
+    loops: dictionaries of steps (names) and counts (the least and the most)
     streams: dictionaries of name, is_camera, columns and rate
     columns, rate: the features in a row of the first, and the samples a second that it works at
     """
@@ -126,6 +136,13 @@ class Procedure:
         self.edges: list[tuple[str, str]] = [
             (self.steps[edge.before]["name"], self.steps[edge.after]["name"])
             for edge in _each("stw_procedure_edge", self._handle, _Edge)
+        ]
+        self.loops: list[dict[str, Any]] = [
+            {
+                "steps": [self.steps[step]["name"] for step in loop.steps[: loop.count]],
+                "counts": [loop.least, loop.most],
+            }
+            for loop in _each("stw_procedure_loop", self._handle, _Loop)
         ]
         self.streams: list[dict[str, Any]] = [
             {

@@ -8,6 +8,7 @@ static const Setting demo_settings[] = {
     {"size", SETTING_TEXT, "320x240", "WxH", "Size of the videos"},
     {"fps", SETTING_REAL, "15", "F", "Frames a second", 1, 120},
     {"seed", SETTING_INT, "0", "N", "Seed of the speeds, pauses and backgrounds", 0, G_MAXINT},
+    {"loop", SETTING_FLAG, NULL, NULL, "Set and drive 3 to 5 screws one by one, as a loop"},
     {0},
 };
 
@@ -33,10 +34,12 @@ static bool run(Call *call, GError **error) {
         .recordings = settings_int(call->settings, "recordings"),
         .fps = settings_real(call->settings, "fps"),
         .seed = settings_int(call->settings, "seed"),
+        .loop = settings_flag(call->settings, "loop"),
     };
     if (!read_size(settings_text(call->settings, "size"), &options, error))
         return false;
     call->json = demo_write(call->first, options, call->job, error);
+    json_object_set_new(call->json, "loop", json_boolean(options.loop));
     return call->json != NULL;
 }
 

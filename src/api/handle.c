@@ -95,6 +95,15 @@ int stw_procedure_edge(const StwProcedure *procedure, size_t index, StwEdge *edg
     return 1;
 }
 
+int stw_procedure_loop(const StwProcedure *procedure, size_t index, StwLoop *loop) {
+    const GArray *loops = procedure->procedure->graph->loops;
+    if (index >= loops->len)
+        return 0;
+    Loop own = g_array_index(loops, Loop, index);
+    *loop = (StwLoop){(const int *)own.steps->data, own.steps->len, own.least, own.most};
+    return 1;
+}
+
 size_t stw_procedure_columns(const StwProcedure *procedure) {
     return (size_t)procedure->streams[0].recipe.columns;
 }

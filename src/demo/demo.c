@@ -18,13 +18,14 @@ static const struct {
     {"new_labels", "new-labels.csv"}, {"start", "start.jpg"},   {"goal", "goal.jpg"},
 };
 
-/* The first also gives the start and the goal. */
+/* The first also gives the start and the goal, and only the task with a loop has the last. */
 static const struct {
     const char *name;
     DemoFault fault;
-} HELD_OUT[] = {
-    {"correct", FAULT_NONE}, {"misplaced", FAULT_MISPLACED}, {"skipped", FAULT_SKIPPED}};
-enum { HELD_OUT_COUNT = G_N_ELEMENTS(HELD_OUT) };
+} HELD_OUT[] = {{"correct", FAULT_NONE},
+                {"misplaced", FAULT_MISPLACED},
+                {"skipped", FAULT_SKIPPED},
+                {"miscounted", FAULT_MISCOUNTED}};
 
 typedef struct {
     const char *folder;
@@ -39,18 +40,22 @@ typedef struct {
     Look look;
 } Take;
 
+static int held_out(const Demo *demo) {
+    return (int)G_N_ELEMENTS(HELD_OUT) - !demo->options.loop;
+}
+
 /* The held-out takes come first, so that none depends on the number of recordings. */
 static Take take_at(const Demo *demo, int index) {
     Random random = random_seeded(demo->options.seed, index);
     Take take = {.look = demo_look(index, &random)};
-    if (index < HELD_OUT_COUNT) {
+    if (index < held_out(demo)) {
         take.subfolder = "new";
         g_strlcpy(take.name, HELD_OUT[index].name, sizeof take.name);
-        take.script = demo_script(0, HELD_OUT[index].fault, &random);
+        take.script = demo_script(0, HELD_OUT[index].fault, demo->options.loop, &random);
     } else {
         take.subfolder = "recordings";
-        g_snprintf(take.name, sizeof take.name, "take-%02d", index - HELD_OUT_COUNT + 1);
-        take.script = demo_script(index - HELD_OUT_COUNT, FAULT_NONE, &random);
+        g_snprintf(take.name, sizeof take.name, "take-%02d", index - held_out(demo) + 1);
+        take.script = demo_script(index - held_out(demo), FAULT_NONE, demo->options.loop, &random);
     }
     return take;
 }
@@ -167,14 +172,18 @@ json_t *demo_write(const char *folder, DemoOptions options, Job *job, GError **e
         json_object_set_new(paths, CONTENTS[i].key, json_string(path));
     }
     Demo demo = {folder, options, job};
-    int takes = HELD_OUT_COUNT + options.recordings;
+    int takes = held_out(&demo) + options.recordings;
     if (!claim_folder(folder, error) ||
         !job_parallel(job, "Rendering", takes, render_take, &demo, error) ||
-        !write_labels(&demo, 0, HELD_OUT_COUNT, json_get_text(paths, "new_labels"), error) ||
-        !write_labels(&demo, HELD_OUT_COUNT, options.recordings, json_get_text(paths, "labels"),
+        !write_labels(&demo, 0, held_out(&demo), json_get_text(paths, "new_labels"), error) ||
+        !write_labels(&demo, held_out(&demo), options.recordings, json_get_text(paths, "labels"),
                       error) ||
         !write_stills(&demo, json_get_text(paths, "start"), json_get_text(paths, "goal"), error))
         return NULL;
     remove_takes_from(&demo, takes);
+    if (!options.loop) {
+        g_autofree char *miscounted = g_build_filename(folder, "new", "miscounted.mp4", NULL);
+        unlink(miscounted);
+    }
     return g_steal_pointer(&paths);
 }

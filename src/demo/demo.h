@@ -9,6 +9,7 @@ typedef struct {
     int width, height;
     double fps;
     int seed;
+    bool loop; /* the task with a loop of screws */
 } DemoOptions;
 
 /* Fills the folder, and returns the paths of what is in it. It replaces an earlier demo, and

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     Picture picture;
     const Look *look;
+    int repetition; /* of the step that is being drawn, from 0 */
 } Stage;
 
 static float between(Random *random, float low, float high) {
@@ -165,6 +166,20 @@ static void draw_screws(Stage stage, float progress) {
     }
 }
 
+static Point screw_hole(Stage stage) {
+    return (Point){-22 + 10.0f * (float)stage.repetition, 2.5f};
+}
+
+static void draw_loose_screw(Stage stage, float progress) {
+    if (progress > 0.7f)
+        draw_raised(stage, disc(screw_hole(stage), 4), STEEL);
+}
+
+static void draw_tight_screw(Stage stage, float progress) {
+    if (progress > 0.5f)
+        draw(stage, disc(screw_hole(stage), 3), WHITE);
+}
+
 static float brush_x(float progress) {
     return -24 + 34 * ease(progress, 0.05f, 0.95f);
 }
@@ -202,15 +217,32 @@ static void fit_cab(Stage stage, float progress) {
     draw_hand(stage, (Point){22, y}, UP + 0.9f);
 }
 
-static void tighten_screws(Stage stage, float progress) {
-    float angle = -0.45f + 0.12f * sinf(60 * progress);
-    Point tip =
-        toward((Point){2 + 14 * ease(progress, 0.45f, 0.55f), -2.2f}, angle, absence(progress));
+static void use_driver(Stage stage, Point screw, float progress, float turning) {
+    float angle = -0.45f + 0.12f * sinf(turning * progress);
+    Point tip = toward(screw, angle, absence(progress));
     draw_raised(stage, rod(tip, angle, 0, 12, 2), STEEL);
     draw_raised(stage, rod(toward(tip, angle, 25), angle + DOWN, 0, 28, 10), TYRE);
     draw_raised(stage, rod(tip, angle, 7, 38, 14), YELLOW);
     draw(stage, rod(tip, angle, 15, 29, 3), TYRE);
     draw_hand(stage, toward(toward(tip, angle, 20), angle + DOWN, 15), angle + 0.8f);
+}
+
+static void tighten_screws(Stage stage, float progress) {
+    use_driver(stage, (Point){2 + 14 * ease(progress, 0.45f, 0.55f), -2.2f}, progress, 60);
+}
+
+static void set_screw(Stage stage, float progress) {
+    Point tray = {-30, -22 - absence(progress)}, hole = screw_hole(stage);
+    draw_raised(stage, (Box){tray.x, tray.y, 26, 18, 2}, TYRE);
+    for (int screw = -1; screw <= 1; screw++)
+        draw(stage, disc(toward(tray, RIGHT, 7.0f * (float)screw), 4), STEEL);
+    float carried = ease(progress, 0.3f, 0.65f);
+    Point tip = {tray.x + carried * (hole.x - tray.x), -18 + carried * (hole.y + 18)};
+    draw_hand(stage, toward(tip, LEFT - 0.6f, absence(progress)), LEFT - 0.6f);
+}
+
+static void drive_screw(Stage stage, float progress) {
+    use_driver(stage, screw_hole(stage), progress, 30);
 }
 
 static void paint_stripe(Stage stage, float progress) {
@@ -238,6 +270,8 @@ static const struct {
     [DEMO_WHEELS] = {draw_wheels, fit_wheels},
     [DEMO_CAB] = {draw_cab, fit_cab},
     [DEMO_SCREWS] = {draw_screws, tighten_screws},
+    [DEMO_SET_SCREW] = {draw_loose_screw, set_screw},
+    [DEMO_DRIVE_SCREW] = {draw_tight_screw, drive_screw},
     [DEMO_PAINT] = {draw_stripe, paint_stripe},
     [DEMO_PACK] = {draw_box, pack},
 };
@@ -262,16 +296,20 @@ void scene_draw_bench(Picture picture, const Look *look) {
     }
 }
 
+static void draw_step(Stage stage, const Script *script, DemoStep step, double time, bool hands) {
+    for (const Action *action = script->actions; action < script->actions + script->count;
+         action++) {
+        if (action->step != step)
+            continue;
+        float progress = action_progress(*action, time);
+        if (hands ? under_way(progress) : progress > 0)
+            (hands ? DRAWINGS[step].draw_hands : DRAWINGS[step].draw_part)(stage, progress);
+        stage.repetition++;
+    }
+}
+
 void scene_draw_work(Picture picture, const Look *look, const Script *script, double time) {
-    Stage stage = {picture, look};
-    for (DemoStep step = 0; step < DEMO_STEPS; step++) {
-        float progress = script_progress(script, step, time);
-        if (progress > 0)
-            DRAWINGS[step].draw_part(stage, progress);
-    }
-    for (DemoStep step = 0; step < DEMO_STEPS; step++) {
-        float progress = script_progress(script, step, time);
-        if (under_way(progress))
-            DRAWINGS[step].draw_hands(stage, progress);
-    }
+    for (int hands = 0; hands <= 1; hands++)
+        for (DemoStep step = 0; step < DEMO_STEPS; step++)
+            draw_step((Stage){picture, look}, script, step, time, hands);
 }

@@ -9,6 +9,7 @@ static const struct {
 } STEPS[DEMO_STEPS] = {
     [DEMO_CHASSIS] = {"place-chassis", 2.6, 0.12}, [DEMO_WHEELS] = {"fit-wheels", 3.6, 0.15},
     [DEMO_CAB] = {"fit-cab", 2.8, 0.12},           [DEMO_SCREWS] = {"tighten-screws", 4.2, 0.3},
+    [DEMO_SET_SCREW] = {"set-screw", 1.8, 0.2},    [DEMO_DRIVE_SCREW] = {"drive-screw", 2.2, 0.25},
     [DEMO_PAINT] = {"paint-stripe", 3.0, 0.12},    [DEMO_PACK] = {"pack", 3.0, 0.12},
 };
 
@@ -37,17 +38,31 @@ static void add_action(Script *script, DemoStep step, double pace, Random *rando
     script->actions[script->count++] = (Action){step, start, script->length};
 }
 
-Script demo_script(int take, DemoFault fault, Random *random) {
+/* With a count of 0, they are one step. */
+static void add_screws(Script *script, int count, double pace, Random *random) {
+    if (count == 0)
+        add_action(script, DEMO_SCREWS, pace, random);
+    for (int screw = 0; screw < count; screw++) {
+        add_action(script, DEMO_SET_SCREW, pace, random);
+        add_action(script, DEMO_DRIVE_SCREW, pace, random);
+    }
+}
+
+Script demo_script(int take, DemoFault fault, bool loop, Random *random) {
+    int screws = !loop ? 0
+                 : fault == FAULT_MISCOUNTED
+                     ? FEWEST_SCREWS - 1
+                     : FEWEST_SCREWS + (take + 1) % (MOST_SCREWS - FEWEST_SCREWS + 1);
     Script script = {.length = REST_SECONDS};
     double pace = about(1, PACE_SPREAD, random);
     bool cab_first = take % 5 == 1 || take % 5 == 4, painted = take % 3 != 2;
     add_action(&script, DEMO_CHASSIS, pace, random);
     if (fault == FAULT_MISPLACED)
-        add_action(&script, DEMO_SCREWS, pace, random);
+        add_screws(&script, screws, pace, random);
     add_action(&script, cab_first ? DEMO_CAB : DEMO_WHEELS, pace, random);
     add_action(&script, cab_first ? DEMO_WHEELS : DEMO_CAB, pace, random);
-    if (fault == FAULT_NONE)
-        add_action(&script, DEMO_SCREWS, pace, random);
+    if (fault == FAULT_NONE || fault == FAULT_MISCOUNTED)
+        add_screws(&script, screws, pace, random);
     if (painted)
         add_action(&script, DEMO_PAINT, pace, random);
     add_action(&script, DEMO_PACK, pace, random);
@@ -55,9 +70,6 @@ Script demo_script(int take, DemoFault fault, Random *random) {
     return script;
 }
 
-float script_progress(const Script *script, DemoStep step, double time) {
-    for (const Action *action = script->actions; action < script->actions + script->count; action++)
-        if (action->step == step)
-            return (float)CLAMP((time - action->start) / (action->end - action->start), 0, 1);
-    return 0;
+float action_progress(Action action, double time) {
+    return (float)CLAMP((time - action.start) / (action.end - action.start), 0, 1);
 }

@@ -5,12 +5,15 @@
 
 #include <stdbool.h>
 
-/* Wheels and cab may swap, and painting is optional. */
+/* Wheels and cab may swap, and painting is optional. The task with a loop sets and drives each
+ * screw, in place of tightening them all. */
 typedef enum {
     DEMO_CHASSIS,
     DEMO_WHEELS,
     DEMO_CAB,
     DEMO_SCREWS,
+    DEMO_SET_SCREW,
+    DEMO_DRIVE_SCREW,
     DEMO_PAINT,
     DEMO_PACK,
     DEMO_STEPS
@@ -20,9 +23,12 @@ const char *demo_step_name(DemoStep step);
 
 typedef enum {
     FAULT_NONE,
-    FAULT_SKIPPED,  /* the screws are never tightened */
-    FAULT_MISPLACED /* they are tightened before the cab and the wheels are on */
+    FAULT_SKIPPED,   /* the screws are never tightened */
+    FAULT_MISPLACED, /* they are tightened before the cab and the wheels are on */
+    FAULT_MISCOUNTED /* the loop has too few */
 } DemoFault;
+
+enum { FEWEST_SCREWS = 3, MOST_SCREWS = 5 };
 
 typedef struct {
     DemoStep step;
@@ -31,12 +37,12 @@ typedef struct {
 
 typedef struct {
     int count;
-    Action actions[DEMO_STEPS]; /* in time order, with idle time between some */
+    Action actions[DEMO_STEPS + 2 * MOST_SCREWS]; /* in time order, with idle time between some */
     double length;
 } Script;
 
 /* The order follows from `take` alone, so that even three takes show every variation. */
-Script demo_script(int take, DemoFault fault, Random *random);
+Script demo_script(int take, DemoFault fault, bool loop, Random *random);
 
-/* How far a step has come at a time, from 0 to 1. It stays 0 for a step that is left out. */
-float script_progress(const Script *script, DemoStep step, double time);
+/* How far an action has come at a time, from 0 to 1. */
+float action_progress(Action action, double time);

@@ -1,5 +1,6 @@
 #include "guide/guide.h"
 
+#include "base/loops.h"
 #include "base/temporary.h"
 #include "math/quantile.h"
 #include "media/clip.h"
@@ -68,10 +69,27 @@ static char *before_new(const TaskGraph *graph, int step) {
     return g_string_free(list, list->len == 0);
 }
 
-static const char *remarks_on(const Step *step) {
-    if (step->optional)
-        return step->repeats ? "optional, and may be repeated" : "optional";
-    return step->repeats ? "may be repeated" : NULL;
+static char *remarks_new(const TaskGraph *graph, int index) {
+    const Step *step = task_graph_step(graph, index);
+    int own = task_graph_loop_of(graph, index);
+    if (own < 0)
+        return g_strdup(!step->optional ? (step->repeats ? "may be repeated" : NULL)
+                        : step->repeats ? "optional, and may be repeated"
+                                        : "optional");
+    const Loop *loop = task_graph_loop(graph, own);
+    int size = loop_size(loop);
+    GString *text = g_string_new(step->optional ? "optional; do " : "do ");
+    g_string_append(text, size > 1 ? "steps " : "this");
+    for (int place = 0; size > 1 && place < size; place++)
+        g_string_append_printf(text, "%s%d",
+                               place == 0         ? ""
+                               : place < size - 1 ? ", "
+                                                  : " and ",
+                               loop_step(loop, place) + 1);
+    g_autofree char *counts = loop_counts_text_new(loop);
+    g_string_append_printf(text, "%s %s; the time is for all repetitions",
+                           size > 1 ? " in turn," : "", counts);
+    return g_string_free(text, false);
 }
 
 /* The picture's segment, or as much of it as lies around the picture. */
@@ -105,7 +123,7 @@ static bool gather_step(int index, void *data, GError **error) {
     step->step = task_graph_step(procedure->graph, index);
     step->time = time_of_new(procedure->segments, step->step->name);
     step->before = before_new(procedure->graph, index);
-    step->remarks = remarks_on(step->step);
+    step->remarks = remarks_new(procedure->graph, index);
     return still_of_step(&step->picture, procedure, index, work->examples->pdata[index],
                          PICTURE_SIDE, work->job, error) &&
            (!work->clips || cut_clip(step, work->job, error));
@@ -161,6 +179,7 @@ void guide_free(Guide *guide) {
     for (GuideStep *step = guide->steps; step < guide->steps + guide->count; step++) {
         g_free(step->time);
         g_free(step->before);
+        g_free(step->remarks);
         still_clear(&step->picture);
         g_bytes_unref(step->clip);
     }

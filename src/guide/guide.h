@@ -5,9 +5,9 @@
 
 typedef struct {
     const Step *step;
-    char *time;          /* "4.2 s (mostly 3.8 s to 5.0 s)"; NULL when no recording has the step */
-    char *before;        /* what must come before it: "stir (step 1); pour (step 2)", or NULL */
-    const char *remarks; /* "optional", or NULL */
+    char *time;    /* "4.2 s (mostly 3.8 s to 5.0 s)"; NULL when no recording has the step */
+    char *before;  /* what must come before it: "stir (step 1); pour (step 2)", or NULL */
+    char *remarks; /* "optional", or NULL */
     Still picture;
     GBytes *clip; /* an MP4, or NULL */
 } GuideStep;

@@ -6,6 +6,7 @@
 #include "learn/content_order.h"
 #include "learn/embedding.h"
 #include "learn/first_guess.h"
+#include "learn/loops/folding.h"
 #include "learn/reduce.h"
 #include "learn/step_count.h"
 #include "model/decode.h"
@@ -175,29 +176,39 @@ static bool fit_method(SegmentProblem problem, Tensors *model, Learned *learned,
 
 /* Where steps are long and varied, the search finds the small actions that they are made of. Time
  * finds the steps themselves, if people roughly keep to one order. So both are tried. */
-static bool guess_by_time(const SegmentProblem *problem, Knowledge knowledge, Tensors *tensors,
-                          int states, Learned *rival, GError **error) {
-    rival->states = states;
-    return allocate_labellings(rival, problem, error) &&
-           equal_segmenter.fit(problem, tensors, rival->labellings, error) &&
-           first_guess_name(rival, problem->states, knowledge, error);
+static bool guess_by_time(const SegmentProblem *problem, const Folding *folding,
+                          Knowledge knowledge, Tensors *tensors, Learned *rival, GError **error) {
+    SegmentProblem folded = folding_problem(folding, *problem);
+    if (!allocate_labellings(rival, problem, error))
+        return false;
+    folding_shorten(folding, rival->labellings);
+    if (!equal_segmenter.fit(&folded, tensors, rival->labellings, error))
+        return false;
+    folding_restore(folding, problem, rival->labellings);
+    return first_guess_name(rival, problem->states, knowledge, error);
 }
 
 /* *final says whether the step model is to leave the labellings as they are. If not, `rival` may
  * get a second first guess. */
-static bool search(SegmentProblem problem, Knowledge knowledge, Tensors *tensors, Learned *learned,
-                   Learned *rival, bool *final, GError **error) {
+static bool search(SegmentProblem problem, const Folding *folding, Knowledge knowledge,
+                   Tensors *tensors, Learned *learned, Learned *rival, bool *final,
+                   GError **error) {
     *final = !learn_uses_step_model(problem.settings);
     if (*final)
         return fit_method(problem, tensors, learned, error);
     problem.states = first_guess_states(&problem);
     Finding finding = IN_ORDER;
     problem.finding = &finding;
-    if (!fit_method(problem, tensors, learned, error) ||
-        !first_guess_name(learned, problem.states, knowledge, error))
+    folding_shorten(folding, learned->labellings);
+    if (!fit_method(folding_problem(folding, problem), tensors, learned, error))
         return false;
-    *final = finding == NOTHING_SHARED && first_guess_by_time(learned, knowledge);
-    return *final || guess_by_time(&problem, knowledge, tensors, learned->states, rival, error);
+    folding_restore(folding, &problem, learned->labellings);
+    if (!first_guess_name(learned, problem.states, knowledge, error))
+        return false;
+    *final =
+        finding == NOTHING_SHARED && !folding->loops && first_guess_by_time(learned, knowledge);
+    rival->states = learned->states;
+    return *final || guess_by_time(&problem, folding, knowledge, tensors, rival, error);
 }
 
 static void resume(const Labelling *earlier, Learned *learned) {
@@ -248,21 +259,26 @@ static bool fit_steps(FitProblem fit, const char *const *names, StepModel *model
 static bool learn_in_order(SegmentProblem problem, Knowledge knowledge, const char *const *names,
                            Tensors *tensors, Learned *learned, GError **error) {
     g_auto(StepModel) model = {0};
+    g_auto(Folding) folding = {0};
+    learned->states = settings_int(problem.settings, "steps");
+    if (!knowledge.earlier && learn_uses_step_model(problem.settings) &&
+        !folding_find(&folding, &problem, MAX(learned->states, knowledge.named) + 1, error))
+        return false;
+    SegmentProblem viewed = problem, folded = folding_problem(&folding, problem);
     if (!(knowledge.earlier && step_model_is_in(tensors)
               ? step_model_load(&model, tensors, problem.features->cols, error)
-              : step_model_fit_view(&model, fit_problem_of(&problem, knowledge), error)))
+              : step_model_fit_view(&model, fit_problem_of(&folded, knowledge), error)))
         return false;
-    SegmentProblem viewed = problem;
-    viewed.axes = model.view.axes;
+    viewed.axes = folded.axes = model.view.axes;
     g_autoptr(json_t) choice = json_incref(json_object_get(knowledge.quality, "step_count"));
-    learned->states = settings_int(problem.settings, "steps");
-    if (!learned->states && !step_count_choose(&viewed, &learned->states, &choice, error))
+    if (!learned->states && !step_count_choose(&folded, &learned->states, &choice, error))
         return false;
     problem.states = viewed.states = learned->states;
     g_auto(Learned) rival = {0};
     bool final = false;
     if (!allocate_labellings(learned, &problem, error) ||
-        (!knowledge.earlier && !search(viewed, knowledge, tensors, learned, &rival, &final, error)))
+        (!knowledge.earlier &&
+         !search(viewed, &folding, knowledge, tensors, learned, &rival, &final, error)))
         return false;
     if (knowledge.earlier)
         resume(knowledge.earlier, learned);

@@ -3,6 +3,8 @@
 #include "math/linear.h"
 #include "math/pca.h"
 
+#include <cblas.h>
+#include <lapacke.h>
 #include <math.h>
 
 bool ridge_whitening(Matrix rows, float penalty, Matrix *axes, GError **error) {
@@ -16,6 +18,24 @@ bool ridge_whitening(Matrix rows, float penalty, Matrix *axes, GError **error) {
     for (int i = 0; i < axes->rows; i++)
         matrix_normalise_rows(matrix_rows(*axes, i, 1),
                               1 / sqrtf(fmaxf(values.data[i], 0) + penalty));
+    return true;
+}
+
+bool ridge_whiten_rows(Matrix rows, float penalty, GError **error) {
+    g_auto(Matrix) squares = {0};
+    int size = rows.cols;
+    if (!matrix_alloc(&squares, size, size, error))
+        return false;
+    matrix_multiply(squares, 1, rows, TRANSPOSED, rows, AS_IS, 0);
+    for (int i = 0; i < size; i++)
+        matrix_row(squares, i)[i] += penalty;
+    g_auto(SerialBlas) serial = serial_blas_begin();
+    /* LAPACK's columns are our rows. */
+    if (LAPACKE_spotrf(LAPACK_COL_MAJOR, 'L', size, squares.data, size) != 0)
+        return fail(error, ERROR_INPUT,
+                    "the features are too large to compute with; scale them down");
+    cblas_strsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, size, rows.rows,
+                1, squares.data, size, rows.data, size);
     return true;
 }
 

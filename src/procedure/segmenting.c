@@ -2,6 +2,7 @@
 
 #include "base/labelling.h"
 #include "learn/learn.h"
+#include "learn/loops/lone.h"
 #include "learn/refine.h"
 #include "model/decode.h"
 #include "procedure/step_model.h"
@@ -67,6 +68,8 @@ Segments *procedure_segment_with(const Procedure *procedure, const StepModel *mo
                                              procedure->graph, segments, error);
         labelling_clear(&labellings[i]);
     }
+    done =
+        done && lone_loops_cut(segments, recordings, procedure->graph, procedure->segments, error);
     return done ? g_steal_pointer(&segments) : NULL;
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/labelling.h"
 #include "base/limits.h"
+#include "learn/graph/loop_search.h"
+#include "learn/loops/lone.h"
 #include "procedure/names.h"
 #include "procedure/rows.h"
 #include "procedure/rules.h"
@@ -87,7 +89,11 @@ static bool replace_guesses(Procedure *procedure, Learned *learned, GError **err
                                    procedure->graph, procedure->segments, error))
             return false;
     }
+    if (!procedure->graph->loops_edited)
+        loops_find(procedure->graph, said);
     return rows_lay_over(&procedure->segments, said, procedure->recordings, error) &&
+           lone_loops_cut(procedure->segments, procedure->recordings, procedure->graph, said,
+                          error) &&
            rows_carry_notes(procedure->segments, old, error);
 }
 

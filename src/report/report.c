@@ -1,17 +1,28 @@
 #include "report/report.h"
 
+#include "base/repetitions.h"
 #include "report/examples.h"
 #include "report/page_data.h"
 #include "review/time_study.h"
 
 extern const char asset_chart_js[], asset_graph_layout_js[], asset_graph_js[], asset_paths_js[],
     asset_step_cards_js[], asset_recordings_js[], asset_quality_js[], asset_planner_js[],
-    asset_time_study_js[], asset_report_js[];
+    asset_time_study_js[], asset_loops_js[], asset_report_js[];
 
 static const char *const SCRIPTS[] = {
-    TIMELINE_SCRIPTS, asset_chart_js,      asset_graph_layout_js, asset_graph_js,
-    asset_paths_js,   asset_step_cards_js, asset_recordings_js,   asset_quality_js,
-    asset_planner_js, asset_time_study_js, asset_report_js,       NULL,
+    TIMELINE_SCRIPTS,
+    asset_chart_js,
+    asset_graph_layout_js,
+    asset_graph_js,
+    asset_paths_js,
+    asset_step_cards_js,
+    asset_recordings_js,
+    asset_quality_js,
+    asset_planner_js,
+    asset_time_study_js,
+    asset_loops_js,
+    asset_report_js,
+    NULL,
 };
 
 /* A card has two rows of pictures, or one where there are many cards. */
@@ -64,6 +75,7 @@ bool report_write(const Procedure *procedure, Job *job, GError **error) {
     g_auto(Page) page = page_begin(path, procedure);
     page_put(&page, "recordings", timelines_new(&page));
     page_add_examples(&page, PICTURES_IN_ROW * (json_array_size(page.steps) > MANY_STEPS ? 1 : 2));
+    page_put(&page, "loop_counts", loop_counts_to_json(procedure->graph, procedure->segments));
     page_put(&page, "quality", json_incref(procedure->quality));
     page_put(&page, "planner", planner_summary_new(procedure->planner));
     page_put(&page, "settings", json_incref(procedure->settings));

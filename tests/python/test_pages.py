@@ -290,3 +290,19 @@ def test_five_hundred_recordings_can_be_searched_and_are_all_printed(tmp_path, s
     page.get_by_label("Find by name").fill("")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(timelines).to_have_count(500)
+
+
+def test_a_loop_is_found_without_labels_and_drawn_with_each_count(show, tmp_path):
+    stepwise(tmp_path, "demo", ".", "--loop", "--recordings", "4", "--size", "96x72", "--fps", "4")
+    stepwise(tmp_path, "learn", "recordings", "-o", "truck", "--backbone=basic", "--fps=4")
+    page = show(tmp_path / "truck/report.html")
+    expect(page.locator("#loops h3")).to_have_text("Done 3 to 5 times")
+    for row in page.locator("#loops .row").all():
+        rows = rows_of(tmp_path, row.locator(".row-name").inner_text())
+        screws = sum(each["step"] == "set-screw" for each in rows)
+        expect(row.locator(".repetitions span")).to_have_count(screws)
+        expect(row).to_contain_text(f"{screws} times")
+    expect(page.locator("#loops .row")).to_have_count(4)
+    expect(page.locator(".graph .return + text")).to_have_text("3 to 5 times")
+    stepwise(tmp_path, "guide", "truck", "-o", "guide.md")
+    assert "in turn, 3 to 5 times" in (tmp_path / "guide.md").read_text()

@@ -2,8 +2,11 @@
 
 #include "math/quantile.h"
 
-/* The share of the recordings with its steps that must go through a loop again at once. */
-static const double REPEATING = 1.0 / 3;
+/* The share of the recordings with its steps that must go through a loop again at once. Guesses
+ * go back and forth by themselves, so a recording of those counts for less. */
+static const double REPEATING = 1.0 / 3, GUESSED = 0.7;
+/* And two guessed repetitions differ in length by this factor at most. */
+static const double UNEVEN = 2;
 /* Two repetitions are in a row when the loop's steps have this share of the steps' time from the
  * start of one to the end of the other. */
 static const double IN_A_ROW = 0.75;
@@ -83,7 +86,9 @@ static void turn_to_entry(Loop *loop, const GPtrArray *recordings) {
 }
 
 static bool in_a_row(const Loop *loop, const Occurrence *all, Repetition one, Repetition next) {
-    double own = 0, total = 0;
+    double own = 0, total = 0, ratio = (one.end - one.start) / (next.end - next.start);
+    if (all[next.first].guess && (ratio > UNEVEN || ratio < 1 / UNEVEN))
+        return false;
     for (int i = one.first; i <= next.last; i++) {
         total += all[i].end - all[i].start;
         own += loop_place(loop, all[i].step) >= 0 ? all[i].end - all[i].start : 0;
@@ -133,17 +138,20 @@ static Candidate candidate_through(const GPtrArray *recordings, int steps, int s
     turn_to_entry(loop, recordings);
     g_autofree Showing *showings = g_new(Showing, recordings->len + 1);
     int having = 0, repeating = 0, again = 0, at_once = 0;
+    double support = 0;
     for (guint r = 0; r < recordings->len; r++) {
         Showing showing = showing_of(loop, recordings->pdata[r]);
         if (showing.count == 0)
             continue;
         showings[having++] = showing;
         bool pieces = loop_size(loop) == 1 && (showing.guess || showing.touching);
-        repeating += showing.in_a_row + 1 >= (pieces ? LEAST_OF_PIECES : 2);
+        bool repeats = showing.in_a_row + 1 >= (pieces ? LEAST_OF_PIECES : 2);
+        repeating += repeats;
+        support += !repeats ? 0 : showing.guess ? GUESSED : 1;
         again += showing.count - 1;
         at_once += showing.in_a_row;
     }
-    if (repeating < MIN(2, MAX((int)recordings->len - 1, 1)) || repeating < REPEATING * having ||
+    if (repeating < MIN(2, MAX((int)recordings->len - 1, 1)) || support < REPEATING * having ||
         2 * at_once <= again)
         return candidate;
     set_counts(loop, showings, having);

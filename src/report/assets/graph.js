@@ -40,6 +40,24 @@ function routePath(route, { at, reach, gap }) {
   return svg("path.edge", { d: `M${at(route[0], reach)}${curves.join("")}` });
 }
 
+/** An arrow from each loop's last step back to its first, along the side of the drawing. */
+function returnPaths(layout, width, downward) {
+  const placeOf = (name) => layout.places.find(({ node }) => node?.name === name);
+  const side = downward ? width / 2 : NODE_HEIGHT / 2;
+  const point = (place, along, across) => layout.at({ ...place, across }, along);
+  return data.loops.map(({ steps: names, counts }) => {
+    const [first, last] = [names[0], names.at(-1)].map(placeOf);
+    if (!first || !last) return null;
+    const far = layout.breadth + 16;
+    const [out, back] = [[last, layout.reach / 2], [first, -layout.reach / 2]];
+    const d = `M${point(...out, last.across + side)}L${point(...out, far)}L${point(...back, far)}`
+      + `L${point(...back, first.across + side + 1)}`;
+    const [x, y] = point({ layer: (first.layer + last.layer) / 2 }, 0, far + (downward ? 6 : 14));
+    return [svg("path.edge.return", { d }),
+      svg("text", { x, y, "text-anchor": downward ? "start" : "middle" }, countsText(counts))];
+  });
+}
+
 function drawPart(graph, room) {
   const width = nodeWidth(graph.nodes);
   const [rightward, downward] = [false, true].map((down) => oriented(graph, width, down));
@@ -47,7 +65,9 @@ function drawPart(graph, room) {
   const layout = fits ? rightward : downward;
   const label = graph.edges.map(([before, after]) => `${before.name} before ${after.name}`);
   const nodes = layout.places.filter((place) => place.node);
-  const drawing = chart("svg.chart.graph", ...layout.size, label.join("; "),
+  const returns = present(returnPaths(layout, width, !fits));
+  if (returns.length) layout.size[fits ? 1 : 0] += fits ? 36 : 100;
+  const drawing = chart("svg.chart.graph", ...layout.size, label.join("; "), returns,
     layout.routes.map((route) => routePath(route, layout)),
     nodes.map((place) => graphNode(stepNode(place.node), ...layout.at(place, 0), width)));
   drawing.style.setProperty("--least", `${SMALLEST_SCALE * layout.size[0]}px`);
@@ -65,7 +85,8 @@ function taskGraph(shown) {
   const free = parts.filter((part) => !part.edges.length).map((part) => stepNode(part.nodes[0]));
   return panel("What must come first",
     "An arrow leads from a step to one that needs it. Steps that no chain of arrows joins may "
-    + "swap. A dashed step is optional, and ↻ marks one that repeats.",
+    + "swap. A dashed step is optional, and ↻ marks one that repeats."
+    + (data.loops.length ? " A dashed arrow goes back to the start of a loop." : ""),
     html("div.graphs", joined.map((part) => drawPart(part, room))),
     free.length > 0 && html("div.free", html("span.small", "Tied to no other step:"), free));
 }

@@ -30,6 +30,7 @@ const recordingsByName = new Map(recordings.map((recording) => [recording.name, 
 const sections = present([
   stepsSection(recordings, recordingsByName),
   recordings.length > 0 && recordingsSection(recordings),
+  data.loops.length > 0 && loopsSection(recordingsByName),
   data.time_study && timeStudySection(data.time_study, recordingsByName),
   orderSection(recordings),
   data.quality && qualitySection(data.quality),
