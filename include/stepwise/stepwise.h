@@ -240,7 +240,8 @@ void stw_segments_free(StwSegments *segments);
 /* Trains on the procedure's segments, or on `inputs` (may be NULL) and the option "labels". */
 StwStatus stw_train_planner(StwContext *context, const char *procedure, const char *const *inputs,
                             const StwOptions *options, StwResult **result);
-/* Plans between "start" and "goal", between "from-step" and "to-step", or for "queries". */
+/* Plans between "start" and "goal", between "from-step" and "to-step", for "queries", or from
+ * the recording "so-far" to the end of the task. */
 StwStatus stw_plan(StwContext *context, const char *procedure, const StwOptions *options,
                    StwResult **result);
 /* Orders observations between "start" and "goal"; given NULL, it retrieves them. */

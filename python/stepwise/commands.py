@@ -25,7 +25,7 @@ def _staging() -> Iterator[Stage]:
 
 
 def _text(stage: Stage, name: str, value: object) -> Text:
-    if name in ("start", "goal"):
+    if name in ("start", "goal", "so-far"):
         return stage.observation(cast(Observation, value))
     if name == "labels":
         return stage.segments(cast(Segments, value))
@@ -157,7 +157,10 @@ def train_planner(procedure: Text, inputs: Inputs = (), **options: Option) -> Re
 
 
 def plan(procedure: Text, **options: Option) -> Result:
-    """Plans between `start` and `goal`, between `from_step` and `to_step`, or for `queries`."""
+    """Plans between `start` and `goal`, between `from_step` and `to_step`, or for `queries`.
+
+    With `so_far`, a recording, it plans what is left to do.
+    """
     with _staging() as stage:
         return _run(stage, "plan", options, procedure)
 

@@ -103,6 +103,7 @@ static bool score(Call *call, const Trained *trained, CorpusSource source, bool 
                  settings_flag(call->settings, "stills"), call->job};
     if (!corpus_build(&truth, source, error) || !check_truth(call, &exam, walks, error))
         return false;
+    exam.tasks = truth.tasks;
     json_t *metrics = walks ? exam_walks(&exam, error) : exam_plans(&exam, error);
     if (!metrics)
         return false;

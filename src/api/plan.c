@@ -1,5 +1,6 @@
 #include "api/outputs.h"
 #include "api/planning.h"
+#include "api/so_far.h"
 #include "formats/csv.h"
 #include "plan/examples.h"
 #include "report/pages.h"
@@ -12,6 +13,8 @@ static const Setting plan_settings[] = {
     {"goal", SETTING_PATH, NULL, "OBSERVATION", "The same, for where the plan must end"},
     {"from-step", SETTING_TEXT, NULL, "STEP", "The plan's first step, in place of --start"},
     {"to-step", SETTING_TEXT, NULL, "STEP", "The plan's last step, in place of --goal"},
+    {"so-far", SETTING_PATH, NULL, "RECORDING",
+     "Plan what is left to do after this recording, or after RECORDING@SECONDS"},
     {"horizon", SETTING_INT, NULL, "T",
      "Steps in a plan, the first and the last included; chosen if not given", 1, LIMIT_HORIZON},
     {"top", SETTING_INT, "3", "N", "The most plans to give", 1, LIMIT_PLANS},
@@ -58,20 +61,45 @@ static json_t *example_to_json(const Corpus *corpus, const Action *action) {
                      json_rounded(action->end, TIME_DECIMALS));
 }
 
+static json_t *step_name_new(const Trained *trained, int step) {
+    return json_string(task_graph_step(trained->steps, step)->name);
+}
+
 static json_t *plan_to_json(const Trained *trained, const PlanQuery *query, const Plan *plan) {
     const Action *actions[LIMIT_HORIZON];
     plan_examples(&trained->corpus.shown, query, plan, NULL, actions);
     json_t *steps = json_array(), *examples = json_array();
     for (int t = 0; t < plan->horizon; t++) {
-        json_array_append_new(steps,
-                              json_string(task_graph_step(trained->steps, plan->steps[t])->name));
+        json_array_append_new(steps, step_name_new(trained, plan->steps[t]));
         json_array_append_new(examples, example_to_json(&trained->corpus, actions[t]));
     }
     /* Rounded down, so that the probabilities never add up to more than 1. */
     double probability = fmin(1, plan->probability), digits = 1e9;
-    return json_pack("{so sf so}", "steps", steps, "probability",
+    const char *task = trained->corpus.tasks->pdata[plan->task];
+    return json_pack("{so sf so ss?}", "steps", steps, "probability",
                      probability * digits >= 1 ? floor(probability * digits) / digits : probability,
-                     "examples", examples);
+                     "examples", examples, "task", *task ? task : NULL);
+}
+
+static json_t *plans_to_json(const Trained *trained, const Call *call, const PlanQuery *query,
+                             const GArray *found) {
+    const Plan *plans = (const Plan *)found->data;
+    double least =
+        settings_given(call->settings, "top") ? 0 : LEAST_ALTERNATIVE * plans->probability;
+    json_t *list = json_array();
+    for (guint i = 0; i < found->len && plans[i].probability >= least; i++)
+        json_array_append_new(list, plan_to_json(trained, query, &plans[i]));
+    return list;
+}
+
+static void warn_of_broken_rule(const Trained *trained, Call *call, const Plan *plan,
+                                json_t *warnings) {
+    int t = plan_rules_first_broken(&trained->rules, plan->steps, plan->horizon);
+    if (t >= 0)
+        planning_warn(call, warnings,
+                      "the task graph does not allow '%s' as step %d of this plan; check the two "
+                      "ends and the horizon",
+                      task_graph_step(trained->steps, plan->steps[t])->name, t + 1);
 }
 
 static json_t *answer_new(Planning *planning, Call *call, Question *question, GError **error) {
@@ -99,12 +127,43 @@ static json_t *answer_new(Planning *planning, Call *call, Question *question, GE
         planning_warn(call, warnings, "no recording goes from '%s' to '%s', so the plan is a guess",
                       task_graph_step(trained->steps, first)->name,
                       task_graph_step(trained->steps, last)->name);
-    double least =
-        settings_given(call->settings, "top") ? 0 : LEAST_ALTERNATIVE * plans->probability;
+    warn_of_broken_rule(trained, call, plans, warnings);
+    return json_pack("{so sO}", "plans", plans_to_json(trained, call, &query, found), "warnings",
+                     warnings);
+}
+
+static json_t *left_to_json(const Trained *trained, const double *left) {
     json_t *list = json_array();
-    for (guint i = 0; i < found->len && plans[i].probability >= least; i++)
-        json_array_append_new(list, plan_to_json(planning->trained, &query, &plans[i]));
-    return json_pack("{so sO}", "plans", list, "warnings", warnings);
+    for (int step = 0; step < task_graph_size(trained->steps); step++)
+        if (left[step] >= LEAST_ALTERNATIVE)
+            json_array_append_new(list, json_pack("{so so}", "step", step_name_new(trained, step),
+                                                  "probability", json_rounded(left[step], 2)));
+    return list;
+}
+
+static json_t *rest_new(Planning *planning, Call *call, Moment *now, GError **error) {
+    const Trained *trained = planning->trained;
+    const char *text = settings_text(call->settings, "so-far");
+    g_autoptr(GArray) done = steps_so_far_new(planning, call, text, now, error);
+    if (!done)
+        return NULL;
+    double left[LIMIT_STEPS];
+    RestQuery query = {(const int *)done->data, (int)done->len, settings_int(call->settings, "top"),
+                       left};
+    g_autoptr(GArray) found = trained_plan_rest(trained, query, error);
+    if (!found)
+        return NULL;
+    json_t *names = json_array(), *warnings = json_array();
+    for (int t = 0; t < query.count; t++)
+        json_array_append_new(names, step_name_new(trained, query.done[t]));
+    if (query.count == 0)
+        planning_warn(call, warnings, "%s shows no step, so the plan is the whole task", text);
+    if (g_array_index(found, Plan, 0).horizon == LIMIT_HORIZON)
+        planning_warn(call, warnings, "the plan stops at %d steps, and more may be left",
+                      LIMIT_HORIZON);
+    PlanQuery unseen = {.from_step = 0, .to_step = 0}; /* examples need match no observation */
+    return json_pack("{so so so so}", "done", names, "left", left_to_json(trained, left), "plans",
+                     plans_to_json(trained, call, &unseen, found), "warnings", warnings);
 }
 
 static bool names_file(const char *text) {
@@ -173,15 +232,21 @@ static bool answer_queries(Planning *planning, Call *call, GError **error) {
 static bool check_end(End end, const char *flags, GError **error) {
     return !end.observation != !end.step ||
            fail(error, ERROR_USAGE, "plan needs one of %s%s", flags,
-                end.step ? ", and not both" : "; or give --queries");
+                end.step ? ", and not both" : "; or give --so-far or --queries");
 }
 
 static bool check_flags(const Call *call, const Question *question, GError **error) {
+    bool has_end = question->start.observation || question->start.step ||
+                   question->goal.observation || question->goal.step;
+    if (settings_given(call->settings, "so-far"))
+        return !(has_end || question->horizon || settings_given(call->settings, "queries")) ||
+               fail(error, ERROR_USAGE,
+                    "--so-far plans from there to the end of the task; leave out the start, the "
+                    "goal, --horizon and --queries");
     if (!settings_given(call->settings, "queries"))
         return check_end(question->start, "--start and --from-step", error) &&
                check_end(question->goal, "--goal and --to-step", error);
-    return !(question->start.observation || question->start.step || question->goal.observation ||
-             question->goal.step) ||
+    return !has_end ||
            fail(error, ERROR_USAGE, "--queries has its own starts and goals; leave out the others");
 }
 
@@ -196,8 +261,13 @@ static bool run(Call *call, GError **error) {
     if (!output_choose(&output, call, queries ? "json" : "html|json", "html", error) ||
         !check_flags(call, &question, error) || !planning_open(&planning, call, error))
         return false;
-    if (queries ? !answer_queries(&planning, call, error)
-                : !(call->json = answer_new(&planning, call, &question, error)))
+    if (queries && !answer_queries(&planning, call, error))
+        return false;
+    if (!queries)
+        call->json = settings_given(settings, "so-far")
+                         ? rest_new(&planning, call, &question.from.moment, error)
+                         : answer_new(&planning, call, &question, error);
+    if (!call->json)
         return false;
     if (output_is(output, "html"))
         return plan_page_write(output.path, planning.reader.procedure, call->json,

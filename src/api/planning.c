@@ -17,8 +17,8 @@ bool planning_open(Planning *planning, Call *call, GError **error) {
         return fail(error, ERROR_USAGE, "%s has no planner yet; run `stepwise train-planner %s`",
                     procedure->folder, procedure->folder);
     g_autoptr(GError) cause = NULL;
-    planning->trained =
-        trained_open(procedure->planner, procedure->planner_model, procedure->graph, &cause);
+    planning->trained = trained_open(procedure->planner, procedure->planner_model, procedure->graph,
+                                     procedure->graph_edited, &cause);
     return planning->trained ||
            fail(error, cause->code == ERROR_MEMORY ? ERROR_MEMORY : ERROR_INPUT,
                 "the planner of %s cannot be used (%s); run `stepwise train-planner %s` again",

@@ -1,5 +1,7 @@
 #include "eval/plans.h"
 
+#include <math.h>
+
 enum { DECIMALS = 4 };
 
 static bool holds(const int *steps, int count, int step) {
@@ -22,12 +24,16 @@ static double set_iou(const int *a, const int *b, int count) {
     return (double)both / either;
 }
 
-void plan_tally_add(PlanTally *tally, const int *planned, const int *truth, int horizon) {
+void plan_tally_add(PlanTally *tally, const int *planned, double probability, const int *truth,
+                    int horizon) {
     int right = 0;
     for (int t = 0; t < horizon; t++)
         right += planned[t] == truth[t];
     tally->count++;
     tally->successes += right == horizon;
+    tally->probability += probability;
+    tally->gaps[CLAMP((int)(probability * PROBABILITY_BINS), 0, PROBABILITY_BINS - 1)] +=
+        probability - (right == horizon);
     tally->accuracy += (double)right / horizon;
     tally->iou += set_iou(planned, truth, horizon);
 }
@@ -37,10 +43,14 @@ static json_t *per_cent(double sum, int count) {
 }
 
 json_t *plan_tally_to_json(PlanTally tally) {
-    return json_pack("{si so so so}", "windows", tally.count, "success_rate",
-                     per_cent(tally.successes, tally.count), "accuracy",
-                     per_cent(tally.accuracy, tally.count), "miou",
-                     per_cent(tally.iou, tally.count));
+    double gap = 0;
+    for (int bin = 0; bin < PROBABILITY_BINS; bin++)
+        gap += fabs(tally.gaps[bin]);
+    return json_pack(
+        "{si so so so so so}", "windows", tally.count, "success_rate",
+        per_cent(tally.successes, tally.count), "accuracy", per_cent(tally.accuracy, tally.count),
+        "miou", per_cent(tally.iou, tally.count), "probability",
+        per_cent(tally.probability, tally.count), "calibration_error", per_cent(gap, tally.count));
 }
 
 void walk_tally_add(WalkTally *tally, const int *order, int count) {

@@ -6,14 +6,19 @@
 
 #include <stdbool.h>
 
+enum { PROBABILITY_BINS = 5 };
+
 typedef struct {
     int count;
-    double successes, accuracy, iou;
+    double successes, accuracy, iou, probability;
+    double gaps[PROBABILITY_BINS]; /* probabilities less successes, in bins of equal width */
 } PlanTally;
 
 /* Steps are any numbers. */
-void plan_tally_add(PlanTally *tally, const int *planned, const int *truth, int horizon);
-/* {"windows", "success_rate", "accuracy", "miou"}, in per cent. */
+void plan_tally_add(PlanTally *tally, const int *planned, double probability, const int *truth,
+                    int horizon);
+/* {"windows", "success_rate", "accuracy", "miou", "probability", "calibration_error"}, in per cent.
+ */
 json_t *plan_tally_to_json(PlanTally tally);
 
 typedef struct {

@@ -9,9 +9,6 @@
 static const float SHRINKAGE = 0.3F;
 /* Every mean starts from this share of a step of cells that are zero. */
 static const float PRIOR = 0.2F;
-/* The share of a mean that holds in another recording. At 1, the labels with the fewest examples
- * lie furthest from every new cell, and lose to the vaguest. */
-static const float CARRIES_OVER = 0.6F;
 
 bool emissions_means(Tally tally, float length, Matrix *means, GError **error) {
     if (!matrix_alloc(means, tally.sums.rows, tally.sums.cols, error))

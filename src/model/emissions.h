@@ -4,6 +4,10 @@
 
 #include "model/tally.h"
 
+/* The share of a mean that holds in another recording. At 1, the labels with the fewest examples
+ * lie furthest from every new cell, and lose to the vaguest. */
+static const float CARRIES_OVER = 0.6F;
+
 typedef struct {
     Matrix means;   /* 2 labels x width: the levels, then the slopes */
     Matrix weights; /* the means times the precision */

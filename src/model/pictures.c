@@ -46,6 +46,46 @@ bool picture_emissions_fit(PictureEmissions *pictures, Matrix rows, const Shown 
            emissions_estimate(&pictures->emissions, tally, pictures->precision, length, error);
 }
 
+bool picture_axes(const PictureEmissions *pictures, Matrix *axes, float *spreads, GError **error) {
+    Matrix levels = matrix_rows(pictures->emissions.means, 0, pictures->emissions.means.rows / 2);
+    int width = levels.cols;
+    g_auto(Matrix) whitening = {0}, whitened = {0}, between = {0};
+    if (!matrix_copy(&whitening, pictures->precision, error) ||
+        !symmetric_eigen(whitening, spreads, error) ||
+        !matrix_alloc(&whitened, levels.rows, width, error) ||
+        !matrix_alloc(&between, width, width, error) || !matrix_alloc(axes, width, width, error))
+        return false;
+    for (int i = 0; i < width; i++)
+        matrix_normalise_rows(matrix_rows(whitening, i, 1), sqrtf(fmaxf(spreads[i], 0)));
+    matrix_multiply(whitened, 1 / CARRIES_OVER, levels, AS_IS, whitening, TRANSPOSED, 0);
+    matrix_multiply(between, 1 / (float)levels.rows, whitened, TRANSPOSED, whitened, AS_IS, 0);
+    if (!symmetric_eigen(between, spreads, error))
+        return false;
+    matrix_multiply(*axes, 1, between, AS_IS, whitening, AS_IS, 0);
+    for (int i = 0; i < width; i++)
+        spreads[i] = fmaxf(spreads[i], 0);
+    return true;
+}
+
+/* Along each axis, the posterior mean under a prior with the levels' own variance. The means
+ * themselves stay, so a scorer's separation is that of a weight with an unshrunk mean. */
+bool picture_emissions_shrink(PictureEmissions *pictures, const float *counts, GError **error) {
+    Emissions *emissions = &pictures->emissions;
+    int labels = emissions->means.rows / 2, width = emissions->means.cols;
+    g_autofree float *spreads = g_new(float, width);
+    g_auto(Matrix) axes = {0}, along = {0};
+    if (!picture_axes(pictures, &axes, spreads, error) ||
+        !matrix_alloc(&along, labels, width, error))
+        return false;
+    matrix_multiply(along, 1, matrix_rows(emissions->means, 0, labels), AS_IS, axes, TRANSPOSED, 0);
+    for (int label = 0; label < labels; label++)
+        for (int i = 0; i < width; i++)
+            matrix_row(along, label)[i] *=
+                counts[label] * spreads[i] / (counts[label] * spreads[i] + 1);
+    matrix_multiply(matrix_rows(emissions->weights, 0, labels), 1, along, AS_IS, axes, AS_IS, 0);
+    return true;
+}
+
 bool picture_scorer(const PictureEmissions *pictures, int label, float place, float *scorer) {
     Matrix means = pictures->emissions.means, weights = pictures->emissions.weights;
     int width = means.cols, slope = means.rows / 2 + label;

@@ -23,6 +23,14 @@ bool picture_emissions_fit(PictureEmissions *pictures, Matrix rows, const Shown 
 void picture_emissions_clear(PictureEmissions *pictures);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PictureEmissions, picture_emissions_clear)
 
+/* Draws each label's level toward the directions in which all levels differ, the more so the fewer
+ * segments it has; counts has those. Most of a mean of ten pictures is their scenes. */
+bool picture_emissions_shrink(PictureEmissions *pictures, const float *counts, GError **error);
+
+/* Allocates the axes along which the labels' levels differ, most first, each scaled so that the
+ * scatter along it is 1. spreads gets the levels' variance along each. */
+bool picture_axes(const PictureEmissions *pictures, Matrix *axes, float *spreads, GError **error);
+
 /* Fills the weights, and then the intercept, of a row's score for one label at one place: how many
  * deviations it lies along that mean. Scenes change its length more than its direction, so that is
  * all that counts. False, with zeros, for a label that was never shown. */

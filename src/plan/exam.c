@@ -3,30 +3,34 @@
 #include "base/random.h"
 #include "eval/plans.h"
 
-#include <string.h>
+enum { DECIMALS = 4 };
 
 typedef struct {
     const Exam *exam;
     GArray *windows;
-    int *answers; /* horizon numbers for each window */
-} Sitting;
+    int *numbers;   /* horizon numbers for each window */
+    Plan *plans;    /* the best for each window, in planning */
+    bool published; /* in walk-through: by the score of the planner's paper */
+} Answers;
 
-static void sitting_clear(Sitting *sitting) {
-    g_clear_pointer(&sitting->windows, g_array_unref);
-    g_free(sitting->answers);
+static void answers_clear(Answers *answers) {
+    g_clear_pointer(&answers->windows, g_array_unref);
+    g_free(answers->numbers);
+    g_free(answers->plans);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sitting, sitting_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answers, answers_clear)
 
-static int *answer_to(const Sitting *sitting, int index) {
-    return sitting->answers + (size_t)index * sitting->exam->horizon;
+static int *answer_to(const Answers *answers, int index) {
+    return answers->numbers + (size_t)index * answers->exam->horizon;
 }
 
-static bool sit(Sitting *sitting, JobWork answer, GError **error) {
-    const Exam *exam = sitting->exam;
-    sitting->windows = windows_new(exam->truth, exam->horizon, exam->horizon);
-    int count = (int)sitting->windows->len;
-    sitting->answers = alloc_new(int, (size_t)count * exam->horizon, error);
-    return sitting->answers && job_parallel(exam->job, "Scoring", count, answer, sitting, error);
+static bool answer_all(Answers *answers, JobWork answer, GError **error) {
+    const Exam *exam = answers->exam;
+    answers->windows = windows_new(exam->truth, exam->horizon, exam->horizon);
+    int count = (int)answers->windows->len;
+    answers->numbers = alloc_new(int, (size_t)count * exam->horizon, error);
+    answers->plans = answers->numbers ? alloc_new(Plan, count, error) : NULL;
+    return answers->plans && job_parallel(exam->job, "Scoring", count, answer, answers, error);
 }
 
 static Observation observation(const Exam *exam, Window window, int t) {
@@ -35,15 +39,15 @@ static Observation observation(const Exam *exam, Window window, int t) {
 }
 
 static bool plan_window(int index, void *data, GError **error) {
-    const Sitting *sitting = data;
-    const Exam *exam = sitting->exam;
-    Window window = g_array_index(sitting->windows, Window, index);
+    const Answers *answers = data;
+    const Exam *exam = answers->exam;
+    Window window = g_array_index(answers->windows, Window, index);
     PlanQuery query = {.from_step = NO_STEP,
                        .to_step = NO_STEP,
                        .horizon = exam->horizon,
                        .top = 1,
                        .seed = index};
-    int *answer = answer_to(sitting, index);
+    Plan *best = &answers->plans[index];
     if (exam->truth->width) {
         query.start = observation(exam, window, 0);
         query.goal = observation(exam, window, window.horizon);
@@ -53,32 +57,42 @@ static bool plan_window(int index, void *data, GError **error) {
     }
     if (MAX(query.from_step, query.to_step) >= exam->trained->corpus.shown.steps) {
         for (int t = 0; t < exam->horizon; t++)
-            answer[t] = NO_STEP; /* it cannot be asked about a step that it never saw */
+            best->steps[t] = NO_STEP; /* it cannot be asked about a step that it never saw */
         return true;
     }
     g_autoptr(GArray) plans = trained_plan(exam->trained, query, error);
     if (plans)
-        memcpy(answer, g_array_index(plans, Plan, 0).steps, exam->horizon * sizeof(int));
+        *best = g_array_index(plans, Plan, 0);
     return plans != NULL;
 }
 
 json_t *exam_plans(const Exam *exam, GError **error) {
-    g_auto(Sitting) sitting = {exam};
-    if (!sit(&sitting, plan_window, error))
+    g_auto(Answers) answers = {exam};
+    if (!answer_all(&answers, plan_window, error))
         return NULL;
+    const Corpus *trained = &exam->trained->corpus;
     PlanTally tally = {0};
-    for (int i = 0; i < (int)sitting.windows->len; i++) {
-        Plan truth = plan_of_window(exam->truth, g_array_index(sitting.windows, Window, i), 1);
-        plan_tally_add(&tally, answer_to(&sitting, i), truth.steps, exam->horizon);
+    int tasks_right = 0;
+    for (int i = 0; i < (int)answers.windows->len; i++) {
+        Window window = g_array_index(answers.windows, Window, i);
+        const Plan *best = &answers.plans[i], truth = plan_of_window(exam->truth, window, 1);
+        plan_tally_add(&tally, best->steps, best->probability, truth.steps, exam->horizon);
+        tasks_right += g_str_equal(trained->tasks->pdata[best->task],
+                                   exam->tasks->pdata[exam->truth->actions[window.first].task]);
     }
-    return plan_tally_to_json(tally);
+    json_t *result = plan_tally_to_json(tally);
+    bool named = exam->tasks->len > 1 || *(const char *)exam->tasks->pdata[0];
+    if (trained->shown.tasks > 1 && named)
+        json_object_set_new(result, "task_accuracy",
+                            json_rounded(100.0 * tasks_right / tally.count, DECIMALS));
+    return result;
 }
 
 /* The observations are shuffled first, so that a planner with no opinion gains nothing. */
 static bool walk_window(int index, void *data, GError **error) {
-    const Sitting *sitting = data;
-    const Exam *exam = sitting->exam;
-    Window window = g_array_index(sitting->windows, Window, index);
+    const Answers *answers = data;
+    const Exam *exam = answers->exam;
+    Window window = g_array_index(answers->windows, Window, index);
     int count = window.horizon + 1, places[LIMIT_HORIZON + 1], order[LIMIT_HORIZON + 1];
     for (int t = 0; t < count; t++)
         places[t] = t;
@@ -87,19 +101,32 @@ static bool walk_window(int index, void *data, GError **error) {
     Observation observations[LIMIT_HORIZON + 1];
     for (int i = 0; i < count; i++)
         observations[i] = observation(exam, window, places[i]);
-    if (!trained_walk(exam->trained, observations, count, order, error))
+    if (!(answers->published ? trained_walk_as_published
+                             : trained_walk)(exam->trained, observations, count, order, error))
         return false;
     for (int t = 1; t < count - 1; t++)
-        answer_to(sitting, index)[t - 1] = places[order[t]] - 1;
+        answer_to(answers, index)[t - 1] = places[order[t]] - 1;
     return true;
 }
 
-json_t *exam_walks(const Exam *exam, GError **error) {
-    g_auto(Sitting) sitting = {exam};
-    if (!sit(&sitting, walk_window, error))
+static json_t *score_walks(const Exam *exam, bool published, GError **error) {
+    g_auto(Answers) answers = {exam, .published = published};
+    if (!answer_all(&answers, walk_window, error))
         return NULL;
     WalkTally tally = {0};
-    for (int i = 0; i < (int)sitting.windows->len; i++)
-        walk_tally_add(&tally, answer_to(&sitting, i), exam->horizon - 1);
+    for (int i = 0; i < (int)answers.windows->len; i++)
+        walk_tally_add(&tally, answer_to(&answers, i), exam->horizon - 1);
     return walk_tally_to_json(tally);
+}
+
+json_t *exam_walks(const Exam *exam, GError **error) {
+    g_autoptr(json_t) result = score_walks(exam, false, error);
+    if (!result || !exam->trained->kind->score_as_published)
+        return g_steal_pointer(&result);
+    g_autoptr(json_t) published = score_walks(exam, true, error);
+    if (!published)
+        return NULL;
+    json_object_set(result, "paper_hamming", json_object_get(published, "hamming"));
+    json_object_set(result, "paper_pair_accuracy", json_object_get(published, "pair_accuracy"));
+    return g_steal_pointer(&result);
 }

@@ -11,6 +11,7 @@ typedef struct {
     int horizon; /* there is a window of it */
     bool stills; /* each observation is cut down to its middle row */
     Job *job;
+    const GPtrArray *tasks; /* the names of the truth's */
 } Exam;
 
 /* The metrics of eval/plans.h. */

@@ -101,6 +101,7 @@ static bool score_transitions(const void *planner G_GNUC_UNUSED, const Observati
 
 const Planner nearest_planner = {
     .name = "nearest",
+    .is_baseline = true,
     .chooses_horizon = true,
     .load = load,
     .plan = plan,

@@ -3,6 +3,8 @@
 #include "math/linear.h"
 #include "media/picture.h"
 
+#include <string.h>
+
 Observation observation_between(const Recording *recording, double from, double to) {
     double middle = (from + to) / 2;
     int first = 0, end = 0;
@@ -23,6 +25,15 @@ Observation observation_around(const Recording *recording, double time, double s
 
 void observation_mean(Observation observation, float *mean) {
     matrix_mean_row(observation.rows, mean);
+}
+
+void observation_inner_mean(Observation observation, bool rising, float *mean) {
+    Matrix rows = observation.rows;
+    float total = (float)rows.rows * (float)(rows.rows + 1) / 2;
+    memset(mean, 0, rows.cols * sizeof(float));
+    for (int i = 0; i < rows.rows; i++)
+        vector_add_scaled(mean, (float)(rising ? i + 1 : rows.rows - i) / total,
+                          matrix_row(rows, i), rows.cols);
 }
 
 static float column_mean(Matrix rows, int column) {

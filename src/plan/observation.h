@@ -18,6 +18,10 @@ Observation observation_around(const Recording *recording, double time, double s
 /* mean gets rows.cols values. */
 void observation_mean(Observation observation, float *mean);
 
+/* The same, with weights that rise from the first row to the last, or fall. The rows at a step's
+ * edge still show the step beside it. */
+void observation_inner_mean(Observation observation, bool rising, float *mean);
+
 /* The squared distance between the means of two observations. */
 float observation_distance(Observation a, Observation b);
 

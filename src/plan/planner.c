@@ -27,16 +27,22 @@ const Planner *planner_named(const char *name, GError **error) {
     return NULL;
 }
 
-void plans_add(GArray *plans, const Plan *plan) {
+Plan *plans_find(GArray *plans, const Plan *plan) {
     for (guint i = 0; i < plans->len; i++) {
         Plan *known = &g_array_index(plans, Plan, i);
         if (known->horizon == plan->horizon &&
-            memcmp(known->steps, plan->steps, plan->horizon * sizeof(int)) == 0) {
-            known->probability += plan->probability;
-            return;
-        }
+            memcmp(known->steps, plan->steps, plan->horizon * sizeof(int)) == 0)
+            return known;
     }
-    g_array_append_vals(plans, plan, 1);
+    return NULL;
+}
+
+void plans_add(GArray *plans, const Plan *plan) {
+    Plan *known = plans_find(plans, plan);
+    if (known)
+        known->probability += plan->probability;
+    else
+        g_array_append_vals(plans, plan, 1);
 }
 
 Plan plan_of_window(const Demonstrations *shown, Window window, double probability) {

@@ -112,6 +112,7 @@ static bool score_transitions(const void *planner, const Observation *observatio
 
 const Planner table_planner = {
     .name = "table",
+    .is_baseline = true,
     .takes_steps = true,
     .train = train,
     .load = load,

@@ -51,11 +51,12 @@ static bool read_steps(Trained *trained, const json_t *list, const TaskGraph *gr
 }
 
 Trained *trained_open(const json_t *object, const Tensors *tensors, const TaskGraph *graph,
-                      GError **error) {
+                      bool graph_edited, GError **error) {
     g_autoptr(Trained) trained = g_new0(Trained, 1);
     trained->tensors = tensors;
     if (!read_kind(trained, object, error) || !check_tensors(tensors, error) ||
         !read_steps(trained, json_object_get(object, "steps"), graph, error) ||
+        !plan_rules_init(&trained->rules, trained->steps, graph, graph_edited, error) ||
         !corpus_restore(&trained->corpus, tensors, object, task_graph_size(trained->steps), error))
         return NULL;
     PlannerModel model = {tensors, trained->settings, &trained->corpus.shown};
@@ -71,6 +72,7 @@ void trained_free(Trained *trained) {
     g_clear_pointer(&trained->settings, settings_free);
     g_clear_pointer(&trained->steps, task_graph_free);
     corpus_clear(&trained->corpus);
+    plan_rules_clear(&trained->rules);
     g_free(trained);
 }
 
@@ -118,6 +120,38 @@ static bool check_query(const Trained *trained, const PlanQuery *query, GError *
            (to_named || trained_check_observation(trained, query->goal, error));
 }
 
+static bool check_plans(const GArray *plans, GError **error) {
+    bool usable = plans->len > 0;
+    for (guint i = 0; i < plans->len; i++)
+        usable &= isfinite(g_array_index(plans, Plan, i).probability);
+    return usable || fail(error, ERROR_INPUT,
+                          "the planner finds no plan; run `stepwise train-planner` again");
+}
+
+static bool breaks_rules(const PlanRules *rules, const Plan *plan) {
+    return plan_rules_first_broken(rules, plan->steps, plan->horizon) >= 0;
+}
+
+/* Of sorted plans; the rest share their probability. All stay when none keeps the rules, or when
+ * the best is still ahead of those that do at these odds. */
+static void drop_rule_breakers(const PlanRules *rules, double odds, GArray *plans) {
+    Plan *all = (Plan *)plans->data;
+    guint first = 0, kept = 0;
+    while (first < plans->len && breaks_rules(rules, &all[first]))
+        first++;
+    if (first == plans->len || all[first].probability < odds * all->probability)
+        return;
+    double dropped = 0, total = DBL_MIN;
+    for (guint i = 0; i < plans->len; i++)
+        if (breaks_rules(rules, &all[i]))
+            dropped += all[i].probability;
+        else
+            total += (all[kept++] = all[i]).probability;
+    g_array_set_size(plans, kept);
+    for (guint i = 0; i < kept; i++)
+        all[i].probability /= fmax(1 - dropped, total);
+}
+
 GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error) {
     if (!check_query(trained, &query, error))
         return NULL;
@@ -127,18 +161,37 @@ GArray *trained_plan(const Trained *trained, PlanQuery query, GError **error) {
             return NULL;
         query.horizon = window.horizon;
     }
+    query.rules = &trained->rules;
     g_autoptr(GArray) plans = g_array_new(false, false, sizeof(Plan));
-    if (!trained->kind->plan(trained->loaded, &query, plans, error))
+    if (!trained->kind->plan(trained->loaded, &query, plans, error) || !check_plans(plans, error))
         return NULL;
-    bool usable = plans->len > 0;
-    for (guint i = 0; i < plans->len; i++)
-        usable &= isfinite(g_array_index(plans, Plan, i).probability);
+    plans_keep_best(plans, (int)plans->len);
+    if (!trained->kind->is_baseline)
+        drop_rule_breakers(&trained->rules, trained->kind->weighs_rules ? 1 : trained->rules.odds,
+                           plans);
     plans_keep_best(plans, query.top);
-    if (usable)
-        return g_steal_pointer(&plans);
-    g_set_error(error, STEPWISE_ERROR, ERROR_INPUT,
-                "the planner finds no plan; run `stepwise train-planner` again");
-    return NULL;
+    for (guint i = 0; i < plans->len && !trained->kind->knows_tasks; i++) {
+        Plan *plan = &g_array_index(plans, Plan, i);
+        plan->task = demonstrations_task_of(&trained->corpus.shown, plan->steps, plan->horizon);
+    }
+    return g_steal_pointer(&plans);
+}
+
+GArray *trained_plan_rest(const Trained *trained, RestQuery query, GError **error) {
+    if (!trained->kind->plan_rest) {
+        g_set_error(error, STEPWISE_ERROR, ERROR_USAGE,
+                    "the planner '%s' needs a goal; give --start and --goal, or train the default "
+                    "planner",
+                    trained->kind->name);
+        return NULL;
+    }
+    query.rules = &trained->rules;
+    g_autoptr(GArray) plans = g_array_new(false, false, sizeof(Plan));
+    if (!trained->kind->plan_rest(trained->loaded, &query, plans, error) ||
+        !check_plans(plans, error))
+        return NULL;
+    plans_keep_best(plans, query.top);
+    return g_steal_pointer(&plans);
 }
 
 bool trained_check_direction(const Trained *trained, PlanQuery query, bool *backwards,
@@ -180,4 +233,13 @@ bool trained_walk(const Trained *trained, const Observation *observations, int c
                     "the planner cannot score these observations; run `stepwise train-planner` "
                     "again");
     return order_find((OrderScores){next, before, distance}, order, error);
+}
+
+bool trained_walk_as_published(const Trained *trained, const Observation *observations, int count,
+                               int *order, GError **error) {
+    g_auto(Matrix) next = {0}, none = {0};
+    return trained_check_observation(trained, observations[0], error) &&
+           matrix_alloc(&next, count, count, error) && matrix_alloc(&none, count, count, error) &&
+           trained->kind->score_as_published(trained->loaded, observations, count, next, error) &&
+           order_find((OrderScores){next, none, none}, order, error);
 }

@@ -45,7 +45,7 @@ static json_t *steps_to_json(const Training *training) {
 
 static bool add_contexts(const Training *training, const PlannerProblem *problem, json_t *object,
                          const Tensors *tensors, GError **error) {
-    g_autoptr(Trained) trained = trained_open(object, tensors, training->graph, error);
+    g_autoptr(Trained) trained = trained_open(object, tensors, training->graph, false, error);
     json_t *contexts = trained ? context_map_new(trained, problem, training->graph, error) : NULL;
     return contexts && json_object_set_new(object, "contexts", contexts) == 0;
 }

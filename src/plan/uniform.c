@@ -54,6 +54,7 @@ static bool score_transitions(const void *planner, const Observation *observatio
 
 const Planner uniform_planner = {
     .name = "uniform",
+    .is_baseline = true,
     .takes_steps = true,
     .load = load,
     .free = g_free,

@@ -1,5 +1,7 @@
 #include "plan/windows.h"
 
+#include <math.h>
+
 /* Sightings that each step shares out among all steps, so that any may follow it. */
 static const float UNSEEN_PAIRS = 2;
 
@@ -37,6 +39,26 @@ bool demonstrations_lead(const Demonstrations *shown, int first, int last) {
         begun &= action->remaining > 1;
     }
     return false;
+}
+
+int demonstrations_task_of(const Demonstrations *shown, const int *steps, int count) {
+    static const double NEVER = 1e-3; /* stands for a count of 0 */
+    if (shown->tasks < 2)
+        return 0;
+    g_autofree int *counts = g_new0(int, (size_t)shown->tasks *count);
+    for (const Action *action = shown->actions; action < shown->actions + shown->count; action++)
+        for (int t = 0; t < count; t++)
+            counts[action->task * count + t] += action->step == steps[t];
+    int best = 0;
+    double most = -INFINITY;
+    for (int task = 0; task < shown->tasks; task++) {
+        double score = 0;
+        for (int t = 0; t < count; t++)
+            score += log(counts[task * count + t] + NEVER);
+        best = score > most ? task : best;
+        most = fmax(most, score);
+    }
+    return best;
 }
 
 bool demonstrations_pairs(const Demonstrations *shown, int reach, Matrix *counts, GError **error) {

@@ -44,6 +44,9 @@ int demonstrations_longest(const Demonstrations *shown);
 /* Whether any recording does step `first` and, from there on, step `last`. */
 bool demonstrations_lead(const Demonstrations *shown, int first, int last);
 
+/* The task whose recordings do the most of these steps, and do them most often. */
+int demonstrations_task_of(const Demonstrations *shown, const int *steps, int count);
+
 /* Both allocate steps x steps. The first counts how often the column's step comes within `reach`
  * actions after the row's, each time by 1 / lag. The second is the chance that it comes next. */
 bool demonstrations_pairs(const Demonstrations *shown, int reach, Matrix *counts, GError **error);
@@ -68,4 +71,9 @@ static inline int window_state(Window window, int t) {
 
 static inline Observation demonstrations_observation(const Demonstrations *shown, int state) {
     return state % 2 ? shown->actions[state / 2].closing : shown->actions[state / 2].opening;
+}
+
+/* What that observation shows, from 0 to SIDES * steps - 1: one end of one step. */
+static inline int demonstrations_label(const Demonstrations *shown, int state) {
+    return SIDES * shown->actions[state / 2].step + state % 2;
 }

@@ -37,11 +37,16 @@ bool plan_page_write(const char *path, const Procedure *procedure, const json_t 
     for (size_t i = 0; i < json_array_size(plans); i++)
         json_array_append_new(storyboards, storyboard_new(&page, json_array_get(plans, i)));
     page_put(&page, "plans", storyboards);
+    if (json_object_get(result, "done"))
+        page_put(&page, "done", json_incref(json_object_get(result, "done")));
     page_put(&page, "warnings", json_incref(json_object_get(result, "warnings")));
     page_put(&page, "start", page_moment(&page, start));
     page_put(&page, "goal", page_moment(&page, goal));
     const char *const scripts[] = {asset_plan_js, NULL};
-    return page_write(&page, "From the start to the goal", scripts, error);
+    return page_write(&page,
+                      json_object_get(result, "done") ? "What is left to do"
+                                                      : "From the start to the goal",
+                      scripts, error);
 }
 
 bool walk_page_write(const char *path, const Procedure *procedure, const Moment *moments, int count,

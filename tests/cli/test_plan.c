@@ -161,6 +161,71 @@ TEST(it_says_when_an_observation_is_like_nothing_it_has_seen) {
     assert_contains(run.out, "looks like nothing");
 }
 
+static void write_edges(const char *folder, const char *edges) {
+    const char *path = text_of("%s/procedure.json", folder);
+    g_autoptr(json_t) whole = parse_json(contents_of(path));
+    json_object_set_new(whole, "edges", parse_json(edges));
+    require(json_dump_file(whole, path, 0) == 0);
+}
+
+TEST(the_users_rules_outrank_every_recording) {
+    const char *folder = trained_on("ruled", "ABCDE", 9), *start = unseen("ABCDE", 0);
+    write_edges(folder, "[[\"A\", \"C\"], [\"C\", \"B\"], [\"B\", \"D\"], [\"D\", \"E\"]]");
+    g_autoptr(json_t) named = plan(folder, "--from-step", "A", "--to-step", "E", "--top", "9");
+    assert_string_equal(plans_text(named), "ACBDE");
+    assert_near(json_get_number(plan_at(named, 0), "probability"), 1, 0.01);
+    g_autoptr(json_t) seen = plan(folder, "--start", start, "--goal", unseen("ABCDE", 4));
+    assert_true(g_str_has_prefix(plans_text(seen), "ACBDE"));
+    g_autoptr(json_t) rest = plan(folder, "--so-far", "ruled-0@4");
+    assert_string_equal(plans_text(rest), "CBDE");
+    Run short_cut = assert_done(
+        stepwise("plan", folder, "--from-step", "A", "--to-step", "E", "--horizon", "2"));
+    assert_contains(short_cut.err, "does not allow 'E' as step 2");
+
+    assert_done(stepwise("train-planner", folder, "--planner", "table"));
+    Run counted = assert_done(
+        stepwise("plan", folder, "--from-step", "A", "--to-step", "E", "--horizon", "5"));
+    assert_contains(counted.err, "does not allow 'B' as step 2");
+}
+
+TEST(it_says_what_is_left_to_do_after_a_recording_so_far) {
+    const char *const cases[][2] = {{"AC", "BDE"}, {"ABC", "DE"}, {"ACBDE", ""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *part = errand_file("part", cases[i][0], 98);
+        g_autoptr(json_t) result = plan(procedure(), "--so-far", part, "-o", scratch("rest.html"));
+        assert_string_equal(plans_text(result), cases[i][1]);
+        assert_int_equal(json_array_size(json_object_get(result, "done")), strlen(cases[i][0]));
+        assert_int_equal(json_array_size(json_object_get(result, "left")), strlen(cases[i][1]));
+    }
+    g_autoptr(json_t) early = plan(procedure(), "--so-far", unseen("ABCDE", 1));
+    assert_string_equal(plans_text(early), "CDE");
+    g_autoptr(json_t) open = plan(procedure(), "--so-far", "train-0@4");
+    assert_string_equal(plans_text(open), "BCDE CBDE");
+    assert_near(json_get_number(plan_at(open, 0), "probability"), 2.0 / 3, 0.1);
+    assert_refused(stepwise("plan", procedure(), "--so-far", "train-0", "--to-step", "E"),
+                   "leave out");
+}
+
+TEST(the_task_is_inferred_from_the_two_observations_or_the_steps_so_far) {
+    Errands set = errands("named", "ABSCD EFSGH", 8);
+    const char *list = "recording,file,task\n", *folder = scratch("named.procedure");
+    for (int i = 0; i < 8; i++)
+        list = text_of("%snamed-%d,named/named-%d.npy,%s\n", list, i, i, i % 2 ? "cake" : "soup");
+    list = scratch_file("named-list.csv", list);
+    for (int table = 1; table >= 0; table--) {
+        assert_done(stepwise("train-planner", folder, list, "--labels", set.labels, "--planner",
+                             table ? "table" : "default"));
+        g_autoptr(json_t) cake =
+            plan(folder, "--start", unseen("EFSGH", 2), "--goal", unseen("EFSGH", 4));
+        assert_string_equal(json_get_text(plan_at(cake, 0), "task"), "cake");
+    }
+    g_autoptr(json_t) soup = plan(folder, "--so-far", errand_file("soup", "ABS", 97));
+    assert_string_equal(plans_text(soup), "CD");
+    assert_string_equal(json_get_text(plan_at(soup, 0), "task"), "soup");
+    Run scored = stepwise("eval", "plan", folder, list, "--labels", set.labels, "--json");
+    assert_contains(assert_done(scored).out, "\"task_accuracy\": 100");
+}
+
 TEST(queries_get_a_line_each_and_name_files_beside_them) {
     unseen("ABCDE", 0);
     const char *queries = scratch_file("queries.csv", "start,goal,horizon\n"
@@ -280,6 +345,9 @@ int main(void) {
         cmocka_unit_test(the_look_of_the_goal_decides_the_middle_steps),
         cmocka_unit_test(a_step_that_tasks_share_does_not_lead_from_one_into_another),
         cmocka_unit_test(it_says_when_an_observation_is_like_nothing_it_has_seen),
+        cmocka_unit_test(the_users_rules_outrank_every_recording),
+        cmocka_unit_test(it_says_what_is_left_to_do_after_a_recording_so_far),
+        cmocka_unit_test(the_task_is_inferred_from_the_two_observations_or_the_steps_so_far),
         cmocka_unit_test(queries_get_a_line_each_and_name_files_beside_them),
         cmocka_unit_test(a_walk_puts_shuffled_observations_in_order),
         cmocka_unit_test(a_walk_orders_observations_that_leave_steps_out),

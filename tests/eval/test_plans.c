@@ -5,13 +5,15 @@
 
 TEST(plans_are_scored_one_by_one_and_a_repeated_step_counts_once) {
     PlanTally tally = {0};
-    plan_tally_add(&tally, (int[]){1, 2, 3}, (int[]){1, 2, 3}, 3);
-    plan_tally_add(&tally, (int[]){3, 2, 1}, (int[]){1, 2, 3}, 3);
-    plan_tally_add(&tally, (int[]){1, 1, 2}, (int[]){1, 4, 4}, 3);
+    plan_tally_add(&tally, (int[]){1, 2, 3}, 0.9, (int[]){1, 2, 3}, 3);
+    plan_tally_add(&tally, (int[]){3, 2, 1}, 1, (int[]){1, 2, 3}, 3);
+    plan_tally_add(&tally, (int[]){1, 1, 2}, 0.1, (int[]){1, 4, 4}, 3);
     g_autoptr(json_t) scores = plan_tally_to_json(tally);
     assert_near(json_get_number(scores, "success_rate"), 100.0 / 3, 1e-3);
     assert_near(json_get_number(scores, "accuracy"), 100.0 * 5 / 9, 1e-3);
     assert_near(json_get_number(scores, "miou"), 100 * (2 + 1.0 / 3) / 3, 1e-3);
+    assert_near(json_get_number(scores, "probability"), 200.0 / 3, 1e-3);
+    assert_near(json_get_number(scores, "calibration_error"), 100 * (0.9 + 0.1) / 3, 1e-3);
 }
 
 TEST(published_plans_get_their_published_scores) {
@@ -22,7 +24,7 @@ TEST(published_plans_get_their_published_scores) {
         int steps[6];
         for (int i = 0; i < 6; i++)
             steps[i] = (int)g_ascii_strtod(cells[first + i], NULL);
-        plan_tally_add(&tally, steps, steps + 3, 3);
+        plan_tally_add(&tally, steps, 0, steps + 3, 3);
     }
     g_autoptr(json_t) scores = plan_tally_to_json(tally);
     assert_near(json_get_number(scores, "success_rate"), 12.31, 0.005);

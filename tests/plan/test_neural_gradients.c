@@ -29,9 +29,9 @@ static Subject subject_new(const Planner *planner, const NetworkKind *kind) {
     Subject subject = {kitchen_new(8, 1, false), tensors_new()};
     kitchen_set(subject.kitchen, planner, "");
     subject.kitchen->problem.shortest = subject.kitchen->problem.longest = 3;
-    subject.batcher = batcher_new(&subject.kitchen->problem);
     assert_ok(subject.network =
                   network_new(kind, &subject.kitchen->problem, subject.tensors, &error));
+    assert_ok(subject.batcher = batcher_new(&subject.kitchen->problem, subject.network, &error));
     return subject;
 }
 
@@ -46,7 +46,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
 /* The same ones, and the same noise after them, on every call. */
 static void draw_examples(const Subject *subject, Tape *tape, Examples *examples) {
     subject->batcher->random = random_seeded(5, 0);
-    examples_draw(examples, subject->batcher, tape, subject->network, SIZE);
+    examples_draw(examples, subject->batcher, tape, SIZE);
 }
 
 static Node *sum_of(Tape *tape, Node *const *losses, int count) {
@@ -69,16 +69,27 @@ static Node *record_generator(Tape *tape, void *data) {
     Node *expert = nn_columns(tape, examples.seen, 0, STATE_SIZE);
     Retracing path = rollout_retrace(mgail, tape, subject->batcher, &examples.batch, contexts,
                                      examples.steps.one_hot, expert);
-    Moves moves = {path.states, examples.steps.one_hot};
     Node *losses[] = {
         nn_scale(tape, context_bound(tape, &mgail->vae, ends, posterior, contexts).loss, 0.005F),
         nn_cross_entropy(tape, policy_scores(tape, &mgail->policy, path.states),
                          examples.steps.index),
         mgail->exterior ? gaussian_surprise(tape, path.predicted, expert)
                         : nn_squared_error(tape, path.predicted.mean, expert),
-        nn_logistic_loss(tape, discriminator_scores(tape, subject->other, moves), true),
     };
     return sum_of(tape, losses, G_N_ELEMENTS(losses));
+}
+
+/* Equation 6's first term, back through every moment of the policy's own trajectories. */
+static Node *record_play(Tape *tape, void *data) {
+    const Subject *subject = data;
+    Examples examples;
+    draw_examples(subject, tape, &examples);
+    Trajectories played;
+    rollout_play((const Mgail *)subject->network, NULL, tape, subject->batcher,
+                 batcher_noise(subject->batcher, tape, SIZE, CONTEXT_SIZE), examples.batch.horizon,
+                 &played);
+    return discriminator_generator_loss(tape, subject->other,
+                                        (Moves){played.states, examples.steps.one_hot});
 }
 
 static Node *record_discriminator(Tape *tape, void *data) {
@@ -106,6 +117,7 @@ TEST(both_mgails_and_their_discriminator) {
         initialise(judging);
         subject.other = &discriminator;
         assert_gradient(subject.network->parameters, record_generator, &subject);
+        assert_gradient(subject.network->parameters, record_play, &subject);
         if (exterior)
             assert_gradient(judging, record_discriminator, &subject);
     }
@@ -188,7 +200,8 @@ TEST(causal_infogan) {
 /* One trajectory of two moments, with three steps to choose from. */
 enum { MOMENTS = 2, CHOICES = 3, HEAD = MOMENTS * CHOICES };
 static const int TAKEN[MOMENTS] = {2, 0};
-static const float BETA[MOMENTS] = {0.9F, 0.7F}, REWARDS[MOMENTS] = {-0.3F, -1.2F};
+static const float BETA[MOMENTS] = {0.9F, 0.7F};
+static float rewards[HEAD] = {-0.1F, -2, -0.3F, -1.2F, -0.6F, -0.9F};
 
 static void policy_of(const float *heads, int t, float *pi) {
     memcpy(pi, heads + t * CHOICES, CHOICES * sizeof(float));
@@ -198,7 +211,15 @@ static void policy_of(const float *heads, int t, float *pi) {
 static double value_of(const float *heads, int t) {
     float pi[CHOICES];
     policy_of(heads, t, pi);
-    return vector_dot(pi, heads + HEAD + t * CHOICES, CHOICES);
+    return vector_dot(pi, heads + HEAD + t * CHOICES, CHOICES) +
+           vector_dot(pi, rewards + t * CHOICES, CHOICES);
+}
+
+static double usual_reward(const float *heads) {
+    float pi[HEAD];
+    for (int t = 0; t < MOMENTS; t++)
+        policy_of(heads, t, pi + t * CHOICES);
+    return vector_dot(pi, rewards, HEAD) / MOMENTS;
 }
 
 /* What Equation 7 and the critic descend, with the advantage and the target taken from `held`. */
@@ -208,10 +229,11 @@ static double objective(const float *heads, const float *held) {
         float pi[CHOICES];
         policy_of(heads, t, pi);
         int q = HEAD + t * CHOICES + TAKEN[t];
-        sum -= pi[TAKEN[t]] / BETA[t] * (held[q] - value_of(held, t));
+        sum -= pi[TAKEN[t]] / BETA[t] * (rewards[q - HEAD] + held[q] - value_of(held, t));
         for (int a = 0; a < CHOICES; a++)
             sum += ENTROPY_WEIGHT * pi[a] * logf(pi[a]);
-        double target = REWARDS[t] + (t + 1 < MOMENTS ? DISCOUNT * value_of(held, t + 1) : 0);
+        double target =
+            t + 1 < MOMENTS ? DISCOUNT * (value_of(held, t + 1) - usual_reward(held)) : 0;
         sum += pow(heads[q] - target, 2);
     }
     return sum / MOMENTS;
@@ -225,7 +247,7 @@ TEST(the_actor_critic) {
     initialise(parameters);
     g_autoptr(Tape) tape = tape_new(parameters);
     Node *loss = actor_critic_loss(tape, tape_parameter(tape, scores), tape_parameter(tape, values),
-                                   &(Experience){1, TAKEN, BETA, REWARDS});
+                                   &(Experience){1, TAKEN, BETA, {MOMENTS, CHOICES, rewards}});
     assert_ok(tape_backward(tape, loss, &error));
     for (int i = 0; i < 2 * HEAD; i++) {
         float moved[2 * HEAD];

@@ -51,21 +51,22 @@ TEST(a_wide_beam_lists_every_plan_with_its_probability) {
     assert_near(total, 1, 1e-5);
 }
 
-TEST(hindsight_cuts_its_share_of_windows_to_every_part_of_two_steps_or_more) {
-    enum { DRAWS = 3000, FIRST = 10, WHOLE = 5 };
-    int counts[WHOLE + 1][WHOLE] = {0};
+static const char *firsts_text(const Demonstrations *shown, double share) {
     Random random = random_seeded(2, 0);
-    for (int i = 0; i < DRAWS; i++) {
-        Batch batch = {1, WHOLE, {FIRST}};
-        hindsight_relabel(&batch, 0.3, &random);
-        assert_in_range(batch.horizon, 2, WHOLE);
-        assert_in_range(batch.first[0], FIRST, FIRST + WHOLE - batch.horizon);
-        counts[batch.horizon][batch.first[0] - FIRST]++;
-    }
-    assert_near((double)counts[WHOLE][0] / DRAWS, 0.7, 0.03);
-    for (int horizon = 2; horizon < WHOLE; horizon++)
-        for (int offset = 0; offset + horizon <= WHOLE; offset++)
-            assert_true(counts[horizon][offset] > 0);
+    g_autoptr(GArray) windows = hindsight_windows_new(shown, 3, share, &random);
+    const char *text = "";
+    for (guint i = 0; i < windows->len; i++)
+        text = text_of("%s%d ", text, g_array_index(windows, Window, i).first);
+    return text;
+}
+
+TEST(hindsight_adds_the_other_stretches_to_the_experts_own) {
+    Action actions[8 + 2 + 4]; /* three recordings */
+    for (int i = 0; i < (int)G_N_ELEMENTS(actions); i++)
+        actions[i] = (Action){.remaining = (i < 8 ? 8 : i < 10 ? 10 : 14) - i};
+    Demonstrations shown = {G_N_ELEMENTS(actions), actions};
+    assert_string_equal(firsts_text(&shown, 0), "0 3 5 10 11 ");
+    assert_string_equal(firsts_text(&shown, 1), "0 1 2 3 4 5 10 11 ");
 }
 
 /* Two moments, and a row of each head for the first and for each state after it. Step 0 costs
@@ -74,15 +75,18 @@ enum { STATES = 3, CHOICES = 2, TRAJECTORIES = 16, MOVES = 2 * TRAJECTORIES };
 
 static Node *learn_from_behaviour(Tape *tape, Parameter scores, Parameter values, Random *random) {
     int states[MOVES], steps[MOVES];
-    float chances[MOVES], rewards[MOVES];
+    float chances[MOVES], rewards[MOVES * CHOICES];
     for (int i = 0; i < MOVES; i++) {
         states[i] = i < TRAJECTORIES ? 0 : 1 + steps[i - TRAJECTORIES];
         steps[i] = random_uniform(random) < 0.2;
         chances[i] = steps[i] ? 0.2F : 0.8F;
-        rewards[i] = states[i] == 0 ? -0.5F * (float)steps[i] : states[i] == 1 ? -3 : 0;
+        for (int step = 0; step < CHOICES; step++)
+            rewards[i * CHOICES + step] = states[i] == 0   ? -0.5F * (float)step
+                                          : states[i] == 1 ? -3
+                                                           : 0;
     }
     Node *seen = nn_one_hot(tape, states, MOVES, STATES);
-    Experience experience = {TRAJECTORIES, steps, chances, rewards};
+    Experience experience = {TRAJECTORIES, steps, chances, {MOVES, CHOICES, rewards}};
     return actor_critic_loss(tape, nn_linear(tape, seen, tape_parameter(tape, scores), NULL),
                              nn_linear(tape, seen, tape_parameter(tape, values), NULL),
                              &experience);
@@ -107,13 +111,14 @@ TEST(the_actor_critic_finds_a_delayed_reward_that_the_behaviour_policy_avoids) {
     vector_softmax(indifferent, CHOICES);
     assert_near(first[1], 1, 0.05);
     assert_near(indifferent[1], 0.5, 0.1); /* the entropy keeps equal steps equally likely */
-    assert_near(parameter_value(values).data[0], -3 * DISCOUNT, 0.1);
+    assert_near(parameter_value(values).data[0] - parameter_value(values).data[1], -3 * DISCOUNT,
+                0.1);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wide_beam_lists_every_plan_with_its_probability),
-        cmocka_unit_test(hindsight_cuts_its_share_of_windows_to_every_part_of_two_steps_or_more),
+        cmocka_unit_test(hindsight_adds_the_other_stretches_to_the_experts_own),
         cmocka_unit_test(the_actor_critic_finds_a_delayed_reward_that_the_behaviour_policy_avoids),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

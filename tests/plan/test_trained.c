@@ -66,7 +66,7 @@ TEST(a_window_never_reaches_into_the_next_recording) {
 
 /* It may refuse at any point, but what it answers must be usable. Returns whether it refused. */
 static bool is_refused(const json_t *object, const Tensors *tensors, const Material *material) {
-    g_autoptr(Trained) trained = trained_open(object, tensors, material->steps, NULL);
+    g_autoptr(Trained) trained = trained_open(object, tensors, material->steps, false, NULL);
     const Demonstrations *shown = &material->corpus.shown;
     Observation observations[4];
     for (int t = 0; t < 4; t++)

@@ -95,3 +95,10 @@ void kitchen_set(Kitchen *kitchen, const Planner *planner, const char *text) {
               settings_declare(kitchen->settings, planner->settings, &error) &&
               settings_check_names(kitchen->settings, &error));
 }
+
+void skip_long_training(void) {
+#ifdef __SANITIZE_ADDRESS__
+    print_message("hundreds of updates take too long under the sanitizers\n");
+    skip();
+#endif
+}

@@ -27,3 +27,7 @@ void kitchen_set(Kitchen *kitchen, const Planner *planner, const char *text);
 static inline Window kitchen_recording(int index) {
     return (Window){index * KITCHEN_HORIZON, KITCHEN_HORIZON};
 }
+
+/* Skips the test under the sanitizers, where short runs cover the same code. scripts/test runs it
+ * in the optimised build. */
+void skip_long_training(void);

@@ -2,31 +2,21 @@
 #include "plan/default/hints.h"
 #include "plan/default/model.h"
 
-static const char *const SIDE_NAMES[SIDES] = {"start", "goal"};
 static const char *const DIRECTION_NAMES[DIRECTIONS] = {"forward", "backward"};
 enum { CURVE_DECIMALS = 4 };
 
-typedef struct {
-    char text[64];
-} Name;
-
-static Name side_tensor(Side side, const char *part) {
-    Name name;
-    g_snprintf(name.text, sizeof name.text, "default.%s.%s", SIDE_NAMES[side], part);
-    return name;
-}
-
-static Name habit_tensor(int family, Direction direction) {
-    Name name;
+/* The name is that of format 1. */
+static TensorName sequence_tensor(int family, Direction direction) {
+    TensorName name;
     g_snprintf(name.text, sizeof name.text, "default.habit.%d.%s", family,
                DIRECTION_NAMES[direction]);
     return name;
 }
 
-/* The parts are fitted side by side: first one for each side, then each family's habits. */
+/* The parts are fitted side by side: first each side's hints, then each family's sequence models.
+ */
 typedef struct {
-    Recogniser recogniser;
-    Matrix weights; /* of the side's hints, or of the habit */
+    Matrix weights;
     GArray *trace;
 } Part;
 
@@ -39,8 +29,6 @@ typedef struct {
 
 static void fitting_clear(Fitting *fitting) {
     for (int i = 0; fitting->parts && i < fitting->count; i++) {
-        matrix_clear(&fitting->parts[i].recogniser.model);
-        matrix_clear(&fitting->parts[i].recogniser.sharpness);
         matrix_clear(&fitting->parts[i].weights);
         g_clear_pointer(&fitting->parts[i].trace, g_array_unref);
     }
@@ -55,12 +43,12 @@ static bool fit_part(int index, void *data, GError **error) {
     Part *part = &fitting->parts[index];
     part->trace = g_array_new(false, false, sizeof(double));
     if (index < fitting->sides)
-        return recogniser_fit(&part->recogniser, families, (Side)index, error) &&
-               hints_fit(&part->weights, families, (Side)index, error);
-    int habit = index - fitting->sides, family = habit / DIRECTIONS;
-    return matrix_alloc(&part->weights, 1, habit_size(families->families[family].roles), error) &&
-           habit_fit(families, family, (Direction)(habit % DIRECTIONS), part->weights.data,
-                     part->trace, fitting->job, error);
+        return hints_fit(&part->weights, families, (Side)index, error);
+    int sequence = index - fitting->sides, family = sequence / DIRECTIONS;
+    return matrix_alloc(&part->weights, 1, sequence_size(families->families[family].roles),
+                        error) &&
+           sequence_fit(families, family, (Direction)(sequence % DIRECTIONS), part->weights.data,
+                        part->trace, fitting->job, error);
 }
 
 /* The mean of the parts' traces; one that has ended stays at its last value. */
@@ -84,62 +72,53 @@ static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curve
     if (!families_fit(shown, tensors, error) ||
         !families_load(&fitting.families, shown, tensors, error))
         return false;
-    int habits = DIRECTIONS * fitting.families.count;
-    fitting.count = fitting.sides + habits;
+    int sequences = DIRECTIONS * fitting.families.count;
+    fitting.count = fitting.sides + sequences;
     fitting.parts = g_new0(Part, fitting.count);
     if (!job_parallel(problem->job, "Training the planner", fitting.count, fit_part, &fitting,
                       error))
         return false;
-    for (int side = 0; shown->width && side < SIDES; side++) {
-        Part *part = &fitting.parts[side];
-        tensors_take(tensors, side_tensor(side, "roles").text, &part->recogniser.model);
-        tensors_take(tensors, side_tensor(side, "sharpness").text, &part->recogniser.sharpness);
-        tensors_take(tensors, side_tensor(side, "hints").text, &part->weights);
-    }
-    for (int i = 0; i < habits; i++)
-        tensors_take(tensors, habit_tensor(i / DIRECTIONS, i % DIRECTIONS).text,
+    for (int side = 0; side < fitting.sides; side++)
+        tensors_take(tensors, side_tensor(side, "hints").text, &fitting.parts[side].weights);
+    for (int i = 0; i < sequences; i++)
+        tensors_take(tensors, sequence_tensor(i / DIRECTIONS, i % DIRECTIONS).text,
                      &fitting.parts[fitting.sides + i].weights);
-    add_curve(curves, "loss on the next step", fitting.parts + fitting.sides, habits);
-    return !shown->width || walk_model_fit(shown, tensors, error);
+    add_curve(curves, "loss on the next step", fitting.parts + fitting.sides, sequences);
+    return !shown->width || (recogniser_fit(&fitting.families, tensors, problem->job, error) &&
+                             walk_model_fit(shown, tensors, error));
 }
 
 static void model_free(void *planner) {
     DefaultModel *model = planner;
-    for (int i = 0; model->customs && i < model->families.count; i++)
-        matrix_clear(&model->customs[i].chain);
-    g_free(model->customs);
+    for (int i = 0; model->family_models && i < model->families.count; i++)
+        matrix_clear(&model->family_models[i].chain);
+    g_free(model->family_models);
     families_clear(&model->families);
     walk_model_clear(&model->walk);
     g_free(model);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DefaultModel, model_free)
 
-static bool load_customs(DefaultModel *model, int family, const Tensors *tensors, GError **error) {
-    Customs *customs = &model->customs[family];
+static bool load_family(DefaultModel *model, int family, const Tensors *tensors, GError **error) {
+    FamilyModel *own = &model->family_models[family];
     int roles = model->families.families[family].roles;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         Matrix weights;
-        if (!tensors_need(tensors, habit_tensor(family, direction).text, 1, habit_size(roles),
+        if (!tensors_need(tensors, sequence_tensor(family, direction).text, 1, sequence_size(roles),
                           &weights, error))
             return false;
-        customs->habits[direction] = (Habit){roles, weights.data};
+        own->sequences[direction] = (SequenceModel){roles, weights.data};
     }
-    if (!matrix_alloc(&customs->chain, roles, roles + 1, error))
+    if (!matrix_alloc(&own->chain, roles, roles + 1, error))
         return false;
     for (int role = 0; role < roles; role++)
-        habit_next(customs->habits[FORWARD], &role, 1, matrix_row(customs->chain, role));
+        sequence_next(own->sequences[FORWARD], &role, 1, matrix_row(own->chain, role));
     return true;
 }
 
-static bool load_side(DefaultModel *model, Side side, const Tensors *tensors, GError **error) {
+static bool load_hints(DefaultModel *model, Side side, const Tensors *tensors, GError **error) {
     const Demonstrations *shown = model->families.shown;
-    Recogniser *recogniser = &model->recognisers[side];
-    recogniser->side = side;
-    return tensors_need(tensors, side_tensor(side, "roles").text, model->families.role_count,
-                        shown->width + 1, &recogniser->model, error) &&
-           tensors_need(tensors, side_tensor(side, "sharpness").text, -1, VIEWS,
-                        &recogniser->sharpness, error) &&
-           tensors_need(tensors, side_tensor(side, "hints").text, shown->steps, shown->width,
+    return tensors_need(tensors, side_tensor(side, "hints").text, shown->steps, shown->width,
                         &model->hints[side], error);
 }
 
@@ -149,16 +128,17 @@ static void *load(const PlannerModel *stored, GError **error) {
     const Families *families = &model->families;
     if (!families_load(&model->families, shown, stored->tensors, error))
         return NULL;
-    model->customs = g_new0(Customs, families->count);
+    model->family_models = g_new0(FamilyModel, families->count);
     for (int family = 0; family < families->count; family++)
-        if (!load_customs(model, family, stored->tensors, error))
+        if (!load_family(model, family, stored->tensors, error))
             return NULL;
     for (int i = 0; i < shown->count; i++) {
-        Customs *customs = &model->customs[families->roles[families->role_of[i]].family];
-        customs->longest = MAX(customs->longest, shown->actions[i].remaining);
+        FamilyModel *own = &model->family_models[families->roles[families->role_of[i]].family];
+        own->longest = MAX(own->longest, shown->actions[i].remaining);
     }
-    if (shown->width && (!load_side(model, OPENING, stored->tensors, error) ||
-                         !load_side(model, CLOSING, stored->tensors, error) ||
+    if (shown->width && (!recogniser_load(&model->recogniser, families, stored->tensors, error) ||
+                         !load_hints(model, OPENING, stored->tensors, error) ||
+                         !load_hints(model, CLOSING, stored->tensors, error) ||
                          !walk_model_load(&model->walk, shown, stored->tensors, error)))
         return NULL;
     return g_steal_pointer(&model);
@@ -176,8 +156,7 @@ static bool give_context(const void *planner, Observation start, Observation goa
     if (!matrix_alloc(context, 1, SIDES * steps + families->count, error))
         return false;
     for (int side = 0; side < SIDES; side++) {
-        recogniser_apply(model->recognisers[side], families, side == OPENING ? start : goal,
-                         ratios);
+        recogniser_apply(&model->recogniser, (Side)side, side == OPENING ? start : goal, ratios);
         for (int r = 0; r < families->role_count; r++) {
             const Role *role = &families->roles[r];
             float chance = ratios[r] * role_share(families, r);
@@ -194,10 +173,13 @@ const Planner default_planner = {
     .name = "default",
     .takes_steps = true,
     .chooses_horizon = true,
+    .knows_tasks = true,
+    .weighs_rules = true,
     .train = train,
     .load = load,
     .free = model_free,
     .plan = default_plan,
+    .plan_rest = default_plan_rest,
     .weigh = default_weigh,
     .score_transitions = default_score_transitions,
     .score_precedence = default_score_precedence,

@@ -120,7 +120,8 @@ static void add_family(Families *families, const float *group_of, int group, int
     }
     if (families->role_count > first_role)
         families->families[families->count++] =
-            (Family){first_role, families->role_count - first_role};
+            (Family){first_role, families->role_count - first_role,
+                     shown->actions[families->roles[first_role].first_action].task};
 }
 
 bool families_load(Families *families, const Demonstrations *shown, const Tensors *tensors,

@@ -1,5 +1,5 @@
 /* Recordings that do the same task are a family. A step within one family is a role, so that
- * "stir" in a soup and "stir" in a cake each have their own looks and their own neighbours. */
+ * "stir" in a soup and "stir" in a cake each have their own emissions and their own neighbours. */
 #pragma once
 
 #include "base/tensors.h"
@@ -14,6 +14,7 @@ typedef struct {
 /* Its roles are numbered in a row. */
 typedef struct {
     int first_role, roles;
+    int task; /* of one of its recordings */
 } Family;
 
 typedef struct {

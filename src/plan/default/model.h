@@ -1,17 +1,17 @@
 /* The default planner, loaded. docs/methods/planner.md has its mathematics. */
 #pragma once
 
-#include "plan/default/habit.h"
 #include "plan/default/recogniser.h"
+#include "plan/default/sequence.h"
 #include "plan/planner.h"
 
 typedef struct {
-    Habit habits[DIRECTIONS];
-    Matrix chain; /* K x (K + 1): the forward habit after each role alone */
+    SequenceModel sequences[DIRECTIONS];
+    Matrix chain; /* K x (K + 1): the forward model after each role alone */
     int longest;  /* of its recordings, in actions */
-} Customs;
+} FamilyModel;
 
-/* What orders observations, besides the recognisers. */
+/* What orders observations, besides the recogniser. */
 typedef struct {
     Matrix metric;            /* width x width: axes along which the next observation stays near */
     Matrix progress;          /* 1 x width: the direction in which features drift over time */
@@ -20,9 +20,9 @@ typedef struct {
 
 typedef struct {
     Families families;
-    Customs *customs; /* of each family */
+    FamilyModel *family_models;
     /* The rest is empty after training on labels alone. */
-    Recogniser recognisers[SIDES];
+    Recogniser recogniser;
     Matrix hints[SIDES];
     WalkModel walk;
 } DefaultModel;
@@ -30,6 +30,9 @@ typedef struct {
 /* search.c */
 bool default_plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error);
 bool default_weigh(const void *planner, const PlanQuery *query, double *weight, GError **error);
+
+/* rest.c */
+bool default_plan_rest(const void *planner, const RestQuery *query, GArray *plans, GError **error);
 
 /* walk.c */
 bool walk_model_fit(const Demonstrations *shown, Tensors *tensors, GError **error);

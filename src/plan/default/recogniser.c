@@ -2,236 +2,143 @@
 
 #include "math/linear.h"
 #include "math/logistic.h"
-#include "model/pictures.h"
 
 #include <math.h>
 #include <string.h>
 
-/* What is learned from each action: its observation's mean, single rows of the observation, rows
- * from all over the action, and rows of the pause that a start would be before, or a goal after. */
-enum { OBSERVATION_STILLS = 5, INNER_STILLS = 4, PAUSE_STILLS = 2 };
-enum { MOST_PER_ACTION = 1 + OBSERVATION_STILLS + INNER_STILLS + PAUSE_STILLS };
-enum { MOST_SAMPLES = 30000 }; /* past this, each action gives a few of them in turn */
-enum { FOLDS = 3, ALL_FOLDS = -1, ENOUGH_HELD_OUT = 1000 };
+const char CENTRE_TENSOR[] = "default.centre";
 
-/* The likeliest role leads the next by at most this on average, in nats. Features often tell the
- * steps apart better in the training recordings, held out or not, than in any that come later. */
-static const double MOST_LEAD = 4.5;
-enum { SHARPNESS_TRIES = 24 };
-static const double SHARPNESS_STEP = 0.85;
 /* No role is ever ruled out by its score alone. */
 static const float LEAST_RATIO = 1e-5F;
+/* Actions that each role is given beside its own, whose neighbour is any role of the family, or the
+ * role itself: a user's moment may lie anywhere in a step. */
+static const float ANY_NEIGHBOUR = 1, OWN_NEIGHBOUR = 1;
 
-typedef struct {
-    const Families *families;
-    Side side;
-    Matrix rows; /* with room for more than count */
-    int count;
-    Shown *shown;
-    int *folds;
-} Samples;
-
-static void samples_clear(Samples *samples) {
-    matrix_clear(&samples->rows);
-    g_free(samples->shown);
-    g_free(samples->folds);
+TensorName side_tensor(Side side, const char *part) {
+    TensorName name;
+    g_snprintf(name.text, sizeof name.text, "default.%s.%s", side == OPENING ? "start" : "goal",
+               part);
+    return name;
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
 
-/* The mean of the rows, each counting more than the last on the way into the action. Those at its
- * edge still show the action beside it. */
-static void pool(Observation observation, Side side, float *mean) {
+static bool load_side(Recogniser *recogniser, Side side, const Tensors *tensors, GError **error) {
+    int roles = recogniser->families->role_count, cols = recogniser->families->shown->width + 1;
+    bool whole = recogniser->centre.data != NULL;
+    Matrix weights;
+    if (!tensors_need(tensors, side_tensor(side, "roles").text, roles, cols,
+                      &recogniser->levels[side], error) ||
+        (whole && !tensors_need(tensors, side_tensor(side, "trends").text, roles, cols,
+                                &recogniser->trends[side], error)) ||
+        !tensors_need(tensors, side_tensor(side, whole ? "weights" : "sharpness").text,
+                      whole ? CUES : -1, VIEWS, &weights, error))
+        return false;
+    for (int cue = 0; cue < (whole ? CUES : MIN(weights.rows, 1)); cue++)
+        for (int view = 0; view < VIEWS; view++)
+            recogniser->weights[side][view][cue] = matrix_row(weights, cue)[view];
+    return true;
+}
+
+bool recogniser_load(Recogniser *recogniser, const Families *families, const Tensors *tensors,
+                     GError **error) {
+    *recogniser = (Recogniser){families};
+    return (!tensors_find(tensors, CENTRE_TENSOR).data ||
+            tensors_need(tensors, CENTRE_TENSOR, 1, families->shown->width, &recogniser->centre,
+                         error)) &&
+           load_side(recogniser, OPENING, tensors, error) &&
+           load_side(recogniser, CLOSING, tensors, error);
+}
+
+static void to_unit_variance(float *row, int width) {
+    matrix_normalise_rows((Matrix){1, width, row}, sqrtf((float)width));
+}
+
+void recogniser_level(Matrix centre, Side side, Observation observation, float *level) {
+    observation_inner_mean(observation, side == OPENING, level);
+    if (centre.data) {
+        vector_add_scaled(level, -1, centre.data, centre.cols);
+        to_unit_variance(level, centre.cols);
+    }
+}
+
+/* The direction of the least-squares slope. A still has none. */
+void recogniser_trend(Observation observation, float *trend) {
     Matrix rows = observation.rows;
-    float total = (float)rows.rows * (float)(rows.rows + 1) / 2;
-    memset(mean, 0, rows.cols * sizeof(float));
-    for (int i = 0; i < rows.rows; i++)
-        vector_add_scaled(mean, (float)(side == OPENING ? i + 1 : rows.rows - i) / total,
-                          matrix_row(rows, i), rows.cols);
+    memset(trend, 0, rows.cols * sizeof(float));
+    for (int early = 0, late = rows.rows - 1; early < late; early++, late--)
+        for (int c = 0; c < rows.cols; c++)
+            trend[c] +=
+                (float)(late - early) * (matrix_row(rows, late)[c] - matrix_row(rows, early)[c]);
+    to_unit_variance(trend, rows.cols);
 }
 
-static Observation still_at(const Action *action, double time) {
-    return observation_still((Observation){action->source->features},
-                             recording_row(action->source, time));
-}
-
-/* The far end of the pause beside an action. */
-static double pause_limit(const Demonstrations *shown, const Action *action, Side side) {
+/* The action before a start's, or after a goal's; at the end of a recording, itself. */
+static int neighbour_of(const Demonstrations *shown, int index, Side side) {
     if (side == CLOSING)
-        return action->remaining > 1 ? action[1].start : action->source->end;
-    return action > shown->actions && action[-1].remaining > 1 ? action[-1].end
-                                                               : action->source->start;
+        return index + (shown->actions[index].remaining > 1);
+    return index - (index > 0 && shown->actions[index - 1].remaining > 1);
 }
 
-/* Fills observations, and returns how many. */
-static int views_of(const Demonstrations *shown, int index, Side side, Observation *observations) {
-    const Action *action = &shown->actions[index];
-    Observation own = observations[0] = demonstrations_observation(shown, 2 * index + (int)side);
-    int count = 1;
-    for (int i = 0; i < OBSERVATION_STILLS; i++)
-        observations[count++] =
-            observation_still(own, i * (own.rows.rows - 1) / (OBSERVATION_STILLS - 1));
-    for (int i = 1; i <= INNER_STILLS; i++)
-        observations[count++] = still_at(action, action->start + (action->end - action->start) * i /
-                                                                     (INNER_STILLS + 1));
-    double limit = pause_limit(shown, action, side), half_row = 0.5 / action->source->rate;
-    double from = side == OPENING ? limit : action->end,
-           to = side == OPENING ? action->start : limit;
-    if (to - from >= 2 * half_row) {
-        observations[count++] = still_at(action, side == OPENING ? from + half_row : to - half_row);
-        observations[count++] = still_at(action, (from + to) / 2);
-    }
-    return count;
-}
-
-static bool gather(Samples *samples, GError **error) {
-    const Demonstrations *shown = samples->families->shown;
-    int each = CLAMP(MOST_SAMPLES / shown->count, 1, MOST_PER_ACTION), most = each * shown->count;
-    if (!matrix_alloc(&samples->rows, most, shown->width, error) ||
-        !(samples->shown = alloc_new(Shown, most, error)) ||
-        !(samples->folds = alloc_new(int, most, error)))
-        return false;
-    for (int i = 0; i < shown->count; i++) {
-        Observation observations[MOST_PER_ACTION];
-        int count = views_of(shown, i, samples->side, observations), taken = MIN(count, each);
-        for (int j = 0; j < taken; j++) {
-            int at = samples->count++;
-            pool(observations[(i + j * count / taken) % count], samples->side,
-                 matrix_row(samples->rows, at));
-            samples->shown[at] = (Shown){samples->families->role_of[i], 0, 1 / (float)taken};
-            samples->folds[at] = shown->actions[i].recording % FOLDS;
+/* likeness has a ratio for each role. cue gets the log of its mean over each role's neighbours. */
+static void average_neighbours(const Families *families, Side side, int fold, const float *likeness,
+                               float *cue) {
+    for (const Family *family = families->families; family < families->families + families->count;
+         family++) {
+        int end = family->first_role + family->roles;
+        float usual = FLT_MIN;
+        for (int role = family->first_role; role < end; role++)
+            usual += likeness[role] / (float)family->roles;
+        for (int role = family->first_role; role < end; role++) {
+            float sum = ANY_NEIGHBOUR * usual + OWN_NEIGHBOUR * likeness[role];
+            float count = ANY_NEIGHBOUR + OWN_NEIGHBOUR;
+            for (int i = families->roles[role].first_action; i >= 0; i = families->next_action[i])
+                if (action_fold(&families->shown->actions[i]) != fold) {
+                    sum += likeness[families->role_of[neighbour_of(families->shown, i, side)]];
+                    count++;
+                }
+            cue[role] = logf(sum / count);
         }
     }
-    return true;
 }
 
-/* Leaves one fold out. */
-static bool fit_without(const Samples *samples, int fold, Matrix *model, GError **error) {
-    int roles = samples->families->role_count;
-    g_autofree Shown *shown = g_memdup2(samples->shown, samples->count * sizeof *shown);
-    g_auto(PictureEmissions) pictures = {0};
-    for (int i = 0; i < samples->count; i++)
-        shown[i].weight = samples->folds[i] == fold ? 0 : shown[i].weight;
-    if (!picture_emissions_fit(&pictures, matrix_rows(samples->rows, 0, samples->count), shown,
-                               roles, 1, error) ||
-        !matrix_alloc(model, roles, samples->rows.cols + 1, error))
-        return false;
-    for (int role = 0; role < roles; role++)
-        picture_scorer(&pictures, role, 0, matrix_row(*model, role));
-    return true;
-}
-
-static void score_observation(Matrix model, Side side, Observation observation, float *scores) {
-    g_autofree float *mean = g_new(float, observation.rows.cols);
-    pool(observation, side, mean);
-    logistic_scores(model, mean, scores);
-}
-
-/* Turns scores into the roles' probabilities. */
-static void to_chances(const Families *families, double sharpness, float *scores) {
-    for (int role = 0; role < families->role_count; role++)
-        scores[role] = (float)sharpness * scores[role] + logf((float)families->roles[role].count);
-    vector_softmax(scores, families->role_count);
-}
-
-/* The scores of actions under models that did not see their recordings. */
-typedef struct {
-    Matrix scores[VIEWS];
-    int *roles;
-    int count;
-} Trial;
-
-static void trial_clear(Trial *trial) {
-    for (int view = 0; view < VIEWS; view++)
-        matrix_clear(&trial->scores[view]);
-    g_free(trial->roles);
-    *trial = (Trial){0};
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
-
-static void try_action(Trial *trial, const Samples *samples, Matrix model, int index) {
-    Observation clip =
-        demonstrations_observation(samples->families->shown, 2 * index + (int)samples->side);
-    trial->roles[trial->count] = samples->families->role_of[index];
-    for (int view = 0; view < VIEWS; view++) {
-        float *scores = matrix_row(trial->scores[view], trial->count);
-        score_observation(model, samples->side,
-                          view == CLIP ? clip : observation_still(clip, clip.rows.rows / 2),
-                          scores);
+void recogniser_cues(const Recogniser *recogniser, Side side, Observation observation, int fold,
+                     Matrix cues) {
+    g_autofree float *row = g_new(float, observation.rows.cols);
+    g_autofree float *likeness = g_new(float, cues.cols);
+    memset(cues.data, 0, matrix_size(cues) * sizeof(float));
+    recogniser_level(recogniser->centre, side, observation, row);
+    logistic_scores(recogniser->levels[side], row, matrix_row(cues, LEVEL));
+    if (!recogniser->centre.data)
+        return;
+    if (observation.rows.rows > 1) {
+        recogniser_trend(observation, row);
+        logistic_scores(recogniser->trends[side], row, matrix_row(cues, TREND));
     }
-    trial->count++;
+    Side other = side == OPENING ? CLOSING : OPENING;
+    int edge = side == OPENING ? 0 : observation.rows.rows - 1;
+    recogniser_level(recogniser->centre, other, observation_still(observation, edge), row);
+    logistic_scores(recogniser->levels[other], row, likeness);
+    vector_softmax(likeness, cues.cols);
+    average_neighbours(recogniser->families, side, fold, likeness, matrix_row(cues, NEIGHBOUR));
 }
 
-/* With one recording, nothing can be held out. */
-static bool run_trial(Trial *trial, const Samples *samples, GError **error) {
-    const Demonstrations *shown = samples->families->shown;
-    g_auto(Matrix) model = {0};
-    if (!(trial->roles = alloc_new(int, shown->count, error)))
-        return false;
-    for (int view = 0; view < VIEWS; view++)
-        if (!matrix_alloc(&trial->scores[view], shown->count, samples->families->role_count, error))
-            return false;
-    for (int fold = 0; fold < MIN(FOLDS, shown->recordings) && trial->count < ENOUGH_HELD_OUT;
-         fold++) {
-        if (!fit_without(samples, shown->recordings > 1 ? fold : ALL_FOLDS, &model, error))
-            return false;
-        for (int i = 0; i < shown->count; i++)
-            if (shown->actions[i].recording % FOLDS == fold)
-                try_action(trial, samples, model, i);
-    }
-    return true;
+void recogniser_chances(const Families *families, const float *weights, Matrix cues,
+                        float *chances) {
+    for (int role = 0; role < cues.cols; role++)
+        chances[role] = logf((float)families->roles[role].count);
+    for (int cue = 0; cue < CUES; cue++)
+        vector_add_scaled(chances, weights[cue], matrix_row(cues, cue), cues.cols);
+    vector_softmax(chances, cues.cols);
 }
 
-static float lead_of(const float *scores, int roles) {
-    int best = vector_argmax(scores, roles);
-    float second = -INFINITY;
-    for (int role = 0; role < roles; role++)
-        second = role == best ? second : fmaxf(second, scores[role]);
-    return scores[best] - second;
-}
-
-static double mean_lead(Matrix scores) {
-    double sum = 0;
-    for (int i = 0; i < scores.rows; i++)
-        sum += lead_of(matrix_row(scores, i), scores.cols);
-    return sum / scores.rows;
-}
-
-/* The one that gives held-out actions' roles the most probability, within MOST_LEAD. */
-static float best_sharpness(const Trial *trial, const Families *families, int view) {
-    Matrix scores = matrix_rows(trial->scores[view], 0, trial->count);
-    g_autofree float *chances = g_new(float, scores.cols);
-    double sharpness = MOST_LEAD / fmax(mean_lead(scores), FLT_EPSILON), best = 0, top = -INFINITY;
-    for (int i = 0; i < SHARPNESS_TRIES; i++, sharpness *= SHARPNESS_STEP) {
-        double likelihood = 0;
-        for (int j = 0; j < scores.rows; j++) {
-            memcpy(chances, matrix_row(scores, j), scores.cols * sizeof(float));
-            to_chances(families, sharpness, chances);
-            likelihood += logf(chances[trial->roles[j]] + LEAST_RATIO);
-        }
-        best = likelihood > top ? sharpness : best;
-        top = fmax(top, likelihood);
-    }
-    return (float)best;
-}
-
-bool recogniser_fit(Recogniser *recogniser, const Families *families, Side side, GError **error) {
-    g_auto(Samples) samples = {families, side};
-    recogniser->side = side;
-    if (!gather(&samples, error) || !matrix_alloc(&recogniser->sharpness, 1, VIEWS, error))
-        return false;
-    g_auto(Trial) trial = {0};
-    if (!run_trial(&trial, &samples, error))
-        return false;
-    for (int view = 0; view < VIEWS; view++)
-        recogniser->sharpness.data[view] = best_sharpness(&trial, families, view);
-    return fit_without(&samples, ALL_FOLDS, &recogniser->model, error);
-}
-
-void recogniser_apply(Recogniser recogniser, const Families *families, Observation observation,
+void recogniser_apply(const Recogniser *recogniser, Side side, Observation observation,
                       float *ratios) {
-    score_observation(recogniser.model, recogniser.side, observation, ratios);
-    to_chances(families, recogniser.sharpness.data[observation.rows.rows > 1 ? CLIP : STILL],
-               ratios);
+    const Families *families = recogniser->families;
+    g_autofree float *room = g_new(float, CUES * families->role_count);
+    Matrix cues = {CUES, families->role_count, room};
+    recogniser_cues(recogniser, side, observation, NO_FOLD, cues);
+    recogniser_chances(families,
+                       recogniser->weights[side][observation.rows.rows > 1 ? CLIP : STILL], cues,
+                       ratios);
     for (int role = 0; role < families->role_count; role++)
         ratios[role] = fmaxf(ratios[role] / role_share(families, role), LEAST_RATIO);
 }

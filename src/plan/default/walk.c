@@ -98,8 +98,8 @@ static bool step_chances(const DefaultModel *model, const Observation *observati
     if (!matrix_alloc(chances, count, families->shown->steps, error))
         return false;
     for (int i = 0; i < count; i++) {
-        recogniser_apply(model->recognisers[i == count - 1 ? CLOSING : OPENING], families,
-                         observations[i], ratios);
+        recogniser_apply(&model->recogniser, i == count - 1 ? CLOSING : OPENING, observations[i],
+                         ratios);
         for (int role = 0; role < families->role_count; role++)
             matrix_row(*chances, i)[families->roles[role].step] +=
                 ratios[role] * role_share(families, role);

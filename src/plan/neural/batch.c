@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-/* Users ask with still pictures, which are noisier than the mean of a few seconds. */
-static const double STILL_SHARE = 0.5;
+/* One window in this many keeps its own deviations, which may tell more than the step. The others
+ * have borrowed ones, which teach what a step looks like. */
+enum { OWN_EVERY = 2 };
 /* More makes a network lean on coarse differences, which carry over to other people and places. */
-static const float SEEN_NOISE = 0.7F;
+static const float SEEN_NOISE = 0.6F;
 
 Node *batch_ends(const Batch *batch, Tape *tape, Node *rows) {
     Node *ends[] = {batch_moment(batch, tape, rows, 0),
@@ -15,7 +16,7 @@ Node *batch_ends(const Batch *batch, Tape *tape, Node *rows) {
     return nn_stack(tape, ends, 2);
 }
 
-Batcher *batcher_new(const PlannerProblem *problem) {
+Batcher *batcher_new(const PlannerProblem *problem, const Network *network, GError **error) {
     Batcher *batcher = g_new0(Batcher, 1);
     batcher->problem = problem;
     batcher->random = network_random(problem, STREAM_BATCHES);
@@ -23,11 +24,16 @@ Batcher *batcher_new(const PlannerProblem *problem) {
         batcher->windows[horizon] = windows_new(problem->shown, horizon, horizon);
     for (int i = 0; i < NOISE_POOL; i++)
         batcher->noise[i] = (float)random_normal(&batcher->random);
+    if (!variations_init(&batcher->variations, problem->shown, network, error))
+        g_clear_pointer(&batcher, batcher_free);
     return batcher;
 }
 
 void batcher_free(Batcher *batcher) {
-    for (int horizon = 0; batcher && horizon <= LIMIT_HORIZON; horizon++)
+    if (!batcher)
+        return;
+    variations_clear(&batcher->variations);
+    for (int horizon = 0; horizon <= LIMIT_HORIZON; horizon++)
         g_clear_pointer(&batcher->windows[horizon], g_array_unref);
     g_free(batcher);
 }
@@ -53,21 +59,14 @@ Node *batcher_noise(Batcher *batcher, Tape *tape, int rows, int cols) {
     return noise;
 }
 
-Node *batcher_observations(Batcher *batcher, Tape *tape, const Network *network,
-                           const Batch *batch) {
+Node *batcher_observations(Batcher *batcher, Tape *tape, const Batch *batch) {
     int count = (batch->horizon + 1) * batch->size;
-    Observation *observations = tape_alloc(tape, count * sizeof(Observation));
-    if (!observations)
-        return NULL;
-    for (int i = 0; i < count; i++) {
-        Observation observation = window_observation(
-            batcher->problem->shown, batch_window(batch, i % batch->size), i / batch->size);
-        if (random_uniform(&batcher->random) < STILL_SHARE)
-            observation = observation_still(observation,
-                                            random_below(&batcher->random, observation.rows.rows));
-        observations[i] = observation;
+    Node *seen = tape_input(tape, count, SEEN_SIZE);
+    for (int i = 0; seen && i < count; i++) {
+        int b = i % batch->size;
+        variations_draw(&batcher->variations, window_state(batch_window(batch, b), i / batch->size),
+                        b % OWN_EVERY == 0, &batcher->random, matrix_row(seen->value, i));
     }
-    Node *seen = network_see(network, tape, observations, count);
     return nn_add_scaled(tape, seen, SEEN_NOISE, batcher_noise(batcher, tape, count, SEEN_SIZE));
 }
 

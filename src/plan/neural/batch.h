@@ -2,7 +2,7 @@
  * time order: moment t of window b is row t * size + b. */
 #pragma once
 
-#include "plan/neural/network.h"
+#include "plan/neural/variations.h"
 
 enum { BATCH_MOST = 64 };
 
@@ -30,10 +30,11 @@ typedef struct {
     const PlannerProblem *problem;
     Random random;
     GArray *windows[LIMIT_HORIZON + 1]; /* by horizon */
+    Variations variations;
     float noise[NOISE_POOL];
 } Batcher;
 
-Batcher *batcher_new(const PlannerProblem *problem);
+Batcher *batcher_new(const PlannerProblem *problem, const Network *network, GError **error);
 void batcher_free(Batcher *batcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batcher, batcher_free)
 
@@ -43,10 +44,8 @@ Batch batcher_draw(Batcher *batcher, int size);
 /* Standard normal values, in rows much shorter than NOISE_POOL. */
 Node *batcher_noise(Batcher *batcher, Tape *tape, int rows, int cols);
 
-/* The horizon + 1 observations of each window as the network sees them, but made harder: some
- * are stills, and all have noise. */
-Node *batcher_observations(Batcher *batcher, Tape *tape, const Network *network,
-                           const Batch *batch);
+/* The horizon + 1 observations of each window as the network sees them, varied and with noise. */
+Node *batcher_observations(Batcher *batcher, Tape *tape, const Batch *batch);
 
 /* The steps taken, as indexes and as one-hot rows. */
 typedef struct {

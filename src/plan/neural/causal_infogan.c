@@ -32,7 +32,7 @@ static bool declare(void *planner, const PlannerModel *model G_GNUC_UNUSED,
     return true;
 }
 
-const NetworkKind causal_infogan_network = {sizeof(CausalInfogan), declare};
+const NetworkKind causal_infogan_network = {sizeof(CausalInfogan), declare, .knows_no_steps = true};
 
 PairJudge pair_judge_new(void) {
     Parameters *parameters = parameters_new();
@@ -97,7 +97,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trainer, trainer_clear)
 /* Two neighbouring observations of each window in a batch, side by side. */
 static Node *draw_pairs(Trainer *trainer, Tape *tape) {
     Batch batch = batcher_draw(trainer->batcher, PAIRS);
-    Node *seen = batcher_observations(trainer->batcher, tape, &trainer->gan->network, &batch);
+    Node *seen = batcher_observations(trainer->batcher, tape, &batch);
     int t = random_below(&trainer->batcher->random, batch.horizon);
     return nn_concat(tape, batch_moment(&batch, tape, seen, t),
                      batch_moment(&batch, tape, seen, t + 1));
@@ -122,8 +122,9 @@ static bool update(void *data, float done, float *figures, GError **error) {
 
 static bool train(const PlannerProblem *problem, Tensors *tensors, json_t *curves, GError **error) {
     g_auto(Trainer) trainer = {network_new(&causal_infogan_network, problem, tensors, error),
-                               pair_judge_new(), batcher_new(problem)};
-    if (!trainer.gan ||
+                               pair_judge_new()};
+    trainer.batcher = trainer.gan ? batcher_new(problem, &trainer.gan->network, error) : NULL;
+    if (!trainer.batcher ||
         !parameters_initialise(trainer.judge.parameters, &trainer.batcher->random, error) ||
         !learner_init(&trainer.generating, trainer.gan->network.parameters, RATE, error) ||
         !learner_init(&trainer.judging, trainer.judge.parameters, RATE, error))

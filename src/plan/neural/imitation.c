@@ -9,11 +9,10 @@ typedef struct {
     Learner *learner;
 } Imitation;
 
-void examples_draw(Examples *examples, Batcher *batcher, Tape *tape, const Network *network,
-                   int size) {
+void examples_draw(Examples *examples, Batcher *batcher, Tape *tape, int size) {
     examples->batch = batcher_draw(batcher, size);
     batch_steps(&examples->batch, batcher->problem->shown, tape, &examples->steps);
-    examples->seen = batcher_observations(batcher, tape, network, &examples->batch);
+    examples->seen = batcher_observations(batcher, tape, &examples->batch);
 }
 
 static bool update(void *data, float done, float *figures, GError **error) {
@@ -21,8 +20,7 @@ static bool update(void *data, float done, float *figures, GError **error) {
     Tape *tape = imitation->learner->tape;
     tape_reset(tape);
     Examples examples;
-    examples_draw(&examples, imitation->batcher, tape, imitation->network,
-                  imitation->imitator->batch_size);
+    examples_draw(&examples, imitation->batcher, tape, imitation->imitator->batch_size);
     Node *loss = imitation->imitator->loss(imitation->network, tape, &examples, figures);
     return learner_step(imitation->learner, loss, done, error);
 }
@@ -30,9 +28,9 @@ static bool update(void *data, float done, float *figures, GError **error) {
 bool imitator_train(const Imitator *imitator, const PlannerProblem *problem, Tensors *tensors,
                     json_t *curves, GError **error) {
     g_autoptr(Network) network = network_new(&imitator->kind, problem, tensors, error);
-    if (!network)
+    g_autoptr(Batcher) batcher = network ? batcher_new(problem, network, error) : NULL;
+    if (!batcher)
         return false;
-    g_autoptr(Batcher) batcher = batcher_new(problem);
     g_auto(Learner) learner = {0};
     Imitation imitation = {imitator, network, batcher, &learner};
     Schedule schedule = {

@@ -21,8 +21,7 @@ typedef struct {
     Node *(*loss)(const void *planner, Tape *tape, const Examples *examples, float *figures);
 } Imitator;
 
-void examples_draw(Examples *examples, Batcher *batcher, Tape *tape, const Network *network,
-                   int size);
+void examples_draw(Examples *examples, Batcher *batcher, Tape *tape, int size);
 
 bool imitator_train(const Imitator *imitator, const PlannerProblem *problem, Tensors *tensors,
                     json_t *curves, GError **error);

@@ -1,16 +1,39 @@
 #include "plan/neural/network.h"
 
+#include "plan/edge_samples.h"
+
 static const char SIGHT[] = "sight";
 
-static bool fit_sight(const Demonstrations *shown, Tensors *tensors, GError **error) {
+static bool fit_principal_sight(const Demonstrations *shown, Tensors *tensors, GError **error) {
     g_auto(Matrix) means = {0};
     return demonstrations_means(shown, &means, error) &&
            projection_fit(means, SEEN_SIZE, SIGHT, tensors, error);
 }
 
+static bool fit_sight(const Demonstrations *shown, Tensors *tensors, GError **error) {
+    int states = SIDES * shown->count, each = edge_samples_most(shown);
+    g_autofree Shown *labels = alloc_new(Shown, (size_t)each * states, error);
+    g_auto(Matrix) rows = {0};
+    if (!labels || !matrix_alloc(&rows, each * states, shown->width, error))
+        return false;
+    int at = 0;
+    for (int state = 0; state < states; state++) {
+        EdgeSample samples[MOST_EDGE_SAMPLES];
+        int count = edge_samples(shown, state, samples);
+        for (int i = 0; i < count; i++, at++) {
+            observation_inner_mean(samples[i].observation, state % SIDES == OPENING,
+                                   matrix_row(rows, at));
+            labels[at] = (Shown){demonstrations_label(shown, state), 0, samples[i].weight};
+        }
+    }
+    return projection_fit_steps(matrix_rows(rows, 0, at), labels, SIDES * shown->steps, SEEN_SIZE,
+                                SIGHT, tensors, error);
+}
+
 static bool declare(Network *network, const NetworkKind *kind, const PlannerModel *model,
                     GError **error) {
     network->steps = model->shown->steps;
+    network->knows_steps = !kind->knows_no_steps;
     network->parameters = parameters_new();
     return projection_find(model->tensors, SIGHT, model->shown->width, SEEN_SIZE, &network->sight,
                            error) &&
@@ -22,7 +45,8 @@ void *network_new(const NetworkKind *kind, const PlannerProblem *problem, Tensor
     Network *network = g_malloc0(kind->size);
     PlannerModel model = {tensors, problem->settings, problem->shown};
     Random random = network_random(problem, STREAM_WEIGHTS);
-    if (!fit_sight(problem->shown, tensors, error) || !declare(network, kind, &model, error) ||
+    if (!(kind->knows_no_steps ? fit_principal_sight : fit_sight)(problem->shown, tensors, error) ||
+        !declare(network, kind, &model, error) ||
         !parameters_initialise(network->parameters, &random, error))
         g_clear_pointer(&network, network_free);
     return network;
@@ -49,7 +73,7 @@ Node *network_see(const Network *network, Tape *tape, const Observation *observa
     if (!seen)
         return NULL;
     for (int i = 0; i < count; i++)
-        observation_mean(observations[i], matrix_row(means, i));
+        observation_inner_mean(observations[i], i < count - 1, matrix_row(means, i));
     projection_apply(network->sight, means, seen->value);
     return seen;
 }

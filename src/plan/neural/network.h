@@ -12,6 +12,7 @@ enum { SEEN_SIZE = 64 }; /* columns of an observation as a network sees it */
 /* A planner's struct starts with one, so that network_free frees any of them. */
 typedef struct {
     int steps;
+    bool knows_steps;
     Projection sight;
     Parameters *parameters;
 } Network;
@@ -20,6 +21,7 @@ typedef struct {
     size_t size; /* of the planner's struct */
     /* Declares its layers. It may read tensors that were added before training. */
     bool (*declare)(void *planner, const PlannerModel *model, GError **error);
+    bool knows_no_steps; /* so its view of the features may not use them */
 } NetworkKind;
 
 /* A planner with random weights. It adds its view of the features to the tensors, and borrows it.
@@ -30,7 +32,7 @@ void *network_load(const NetworkKind *kind, const PlannerModel *model, GError **
 void network_free(void *planner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
 
-/* count x SEEN_SIZE, a constant. */
+/* count x SEEN_SIZE, a constant. The last observation is a goal, and the others open steps. */
 Node *network_see(const Network *network, Tape *tape, const Observation *observations, int count);
 
 /* Damaged weights can overflow, and walk-through must still get a number. */

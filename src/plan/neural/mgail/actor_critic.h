@@ -13,9 +13,10 @@ typedef struct {
     int size;
     const int *steps;
     const float *chances; /* beta(a | s) of each step taken */
-    const float *rewards;
+    Matrix rewards;       /* of every step */
 } Experience;
 
-/* scores and values are the policy's two heads in those rows' states. The loss has the policy
- * gradient as its slope in the scores, and the temporal-difference error's in the values. */
-Node *actor_critic_loss(Tape *tape, Node *scores, Node *values, const Experience *experience);
+/* scores and later are the policy's two heads in those rows' states, and Q(s, a) is the reward plus
+ * the second. The loss has the policy gradient as its slope in the first, and the
+ * temporal-difference error's in the second. */
+Node *actor_critic_loss(Tape *tape, Node *scores, Node *later, const Experience *experience);

@@ -4,7 +4,7 @@
 #include "plan/neural/network.h"
 
 enum { FEATURE_CODE = 128 };
-static const float DROPOUT = 0.2F;
+static const float DROPOUT = 0.2F; /* for pictures; features come varied already */
 /* Nats for a mean squared error of 1, which is what the mean observation would give. It sets the
  * decoder's variance: much less, and the posterior collapses onto the prior. */
 static const float FEATURE_NATS = 128, PIXEL_NATS = 1024;
@@ -26,9 +26,9 @@ ContextVae context_declare(Parameters *parameters, bool pixels) {
 }
 
 Gaussian context_infer(Tape *tape, const ContextVae *vae, Node *ends, Random *random) {
-    Node *codes = vae->pixels ? dcgan_encode(tape, &vae->dcgan, ends)
-                              : nn_relu(tape, linear_apply(tape, vae->encoder, ends));
-    codes = nn_dropout(tape, codes, DROPOUT, random);
+    Node *codes = vae->pixels
+                      ? nn_dropout(tape, dcgan_encode(tape, &vae->dcgan, ends), DROPOUT, random)
+                      : nn_relu(tape, linear_apply(tape, vae->encoder, ends));
     int count = codes ? codes->value.rows / 2 : 0;
     Gaussian halves[2];
     for (int end = 0; end < 2; end++) {

@@ -1,12 +1,15 @@
 #include "plan/neural/mgail/hindsight.h"
 
-enum { SHORTEST_PART = 2 };
-
-void hindsight_relabel(Batch *batch, double share, Random *random) {
-    int whole = batch->horizon;
-    if (whole <= SHORTEST_PART || random_uniform(random) >= share)
-        return;
-    batch->horizon = SHORTEST_PART + random_below(random, whole - SHORTEST_PART);
-    for (int b = 0; b < batch->size; b++)
-        batch->first[b] += random_below(random, whole - batch->horizon + 1);
+GArray *hindsight_windows_new(const Demonstrations *shown, int horizon, double share,
+                              Random *random) {
+    GArray *windows = g_array_new(false, false, sizeof(Window));
+    for (int first = 0; first < shown->count; first += shown->actions[first].remaining) {
+        int last = shown->actions[first].remaining - horizon;
+        for (int offset = 0; offset <= last; offset++) {
+            Window window = {first + offset, horizon};
+            if (offset % horizon == 0 || offset == last || random_uniform(random) < share)
+                g_array_append_val(windows, window);
+        }
+    }
+    return windows;
 }

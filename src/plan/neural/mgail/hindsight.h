@@ -1,9 +1,12 @@
 /* Hindsight relabelling (Section 3.2): the stretch between two observations of a trajectory shows
- * how to get from the one to the other. */
+ * how to get from the one to the other, whatever the expert was aiming at. */
 #pragma once
 
-#include "plan/neural/batch.h"
+#include "base/random.h"
+#include "plan/windows.h"
 
-/* In that share of calls, cuts each window down to a part of it that runs between two
- * observations that are not neighbours. */
-void hindsight_relabel(Batch *batch, double share, Random *random);
+/* An array of Window. The expert's own trajectories are each recording cut end to end into windows
+ * of the horizon, the last ending where the recording does. To them it adds that share of all the
+ * other stretches of that length. */
+GArray *hindsight_windows_new(const Demonstrations *shown, int horizon, double share,
+                              Random *random);

@@ -17,7 +17,12 @@ const Setting mgail_settings[] = {
      10},
     {"mgail.discriminator", SETTING_REAL, "0.05", "W",
      "Weight of the discriminator in the transition's loss; 0 leaves out the reward too", 0, 10},
-    {"mgail.hindsight", SETTING_REAL, "0.3", "SHARE", "Share of the trajectories to relabel", 0, 1},
+    {"mgail.sequence", SETTING_REAL, "1", "W",
+     "Weight of copying the expert's steps; 0 leaves the policy to the reward", 0, 10},
+    {"mgail.distance", SETTING_REAL, "0.2", "W",
+     "Weight of copying the expert's states; 0 leaves them to the discriminator", 0, 10},
+    {"mgail.hindsight", SETTING_REAL, "1", "SHARE",
+     "Share of the recordings' other stretches that are added as trajectories", 0, 1},
     {"mgail.context", SETTING_FLAG, "true", NULL, "Show the planner the start and the goal"},
     {"mgail.pixels", SETTING_FLAG, "true", NULL,
      "Take a video's context from its pixels; false uses its features"},
@@ -38,7 +43,7 @@ static bool declare(Mgail *mgail, const PlannerModel *model, GError **error) {
     if (mgail->exterior)
         mgail->model = exterior_model_declare(parameters, steps);
     else
-        mgail->cell = interior_cell_declare(parameters, steps);
+        mgail->cell = interior_cell_declare(parameters, model->tensors, steps);
     mgail->policy = policy_declare(parameters, steps);
     mgail->estimator = linear_declare(parameters, "estimator", SEEN_SIZE, STATE_SIZE);
     return true;
@@ -115,27 +120,27 @@ typedef struct {
     const Mgail *mgail;
     Node *context;
     int horizon;
-} Search;
+} Decoding;
 
 static Node *score_steps(const void *data, Tape *tape, Node *states, int t G_GNUC_UNUSED) {
-    return policy_scores(tape, &((const Search *)data)->mgail->policy, states);
+    return policy_scores(tape, &((const Decoding *)data)->mgail->policy, states);
 }
 
 static Node *advance_beam(const void *data, Tape *tape, Node *states, Node *steps, int t) {
-    const Search *search = data;
-    int left = search->horizon - t - 1;
-    return mgail_advance_all(search->mgail, tape, states, steps, search->context, left).mean;
+    const Decoding *decoding = data;
+    int left = decoding->horizon - t - 1;
+    return mgail_advance_all(decoding->mgail, tape, states, steps, decoding->context, left).mean;
 }
 
 /* Equation 1, with the context and the states at their means. */
 static bool plan(const void *planner, const PlanQuery *query, GArray *plans, GError **error) {
     g_autoptr(Tape) tape = tape_new(NULL);
-    Search search = {planner, mgail_context(planner, tape, query->start, query->goal, error),
-                     query->horizon};
-    if (!search.context)
+    Decoding decoding = {planner, mgail_context(planner, tape, query->start, query->goal, error),
+                         query->horizon};
+    if (!decoding.context)
         return false;
-    Node *first = mgail_begin(planner, tape, search.context, query->horizon).mean;
-    BeamModel model = {&search, score_steps, advance_beam};
+    Node *first = mgail_begin(planner, tape, decoding.context, query->horizon).mean;
+    BeamModel model = {&decoding, score_steps, advance_beam};
     return beam_search(&model, tape, first, query->horizon, MAX(query->top, BEAM_WIDTH), plans,
                        error) != NULL;
 }
@@ -166,6 +171,7 @@ const Planner int_mgail_planner = {
     .free = network_free,
     .plan = plan,
     .score_transitions = mgail_score_transitions,
+    .score_as_published = mgail_score_as_published,
     .context = give_context,
 };
 
@@ -177,5 +183,6 @@ const Planner ext_mgail_planner = {
     .free = network_free,
     .plan = plan,
     .score_transitions = mgail_score_transitions,
+    .score_as_published = mgail_score_as_published,
     .context = give_context,
 };

@@ -1,8 +1,8 @@
 /* Int-MGAIL and Ext-MGAIL (Bi, Luo and Xu, ICCV 2021). See docs/methods/mgail.md. */
 #pragma once
 
-#include "plan/neural/mgail/album.h"
 #include "plan/neural/mgail/context.h"
+#include "plan/neural/mgail/pictures.h"
 #include "plan/neural/mgail/transition.h"
 
 typedef struct {
@@ -41,3 +41,5 @@ bool mgail_train(const NetworkKind *kind, const PlannerProblem *problem, Tensors
 /* walk_through.c */
 bool mgail_score_transitions(const void *planner, const Observation *observations, int count,
                              Matrix scores, GError **error);
+bool mgail_score_as_published(const void *planner, const Observation *observations, int count,
+                              Matrix scores, GError **error);

@@ -15,3 +15,5 @@ Policy policy_declare(Parameters *parameters, int steps);
 Node *policy_intent(Tape *tape, const Policy *policy, Node *states);
 /* A column for each step; pi is their softmax. */
 Node *policy_scores(Tape *tape, const Policy *policy, Node *states);
+/* pi, as a constant. */
+Node *policy_chances(Tape *tape, const Policy *policy, Node *states);

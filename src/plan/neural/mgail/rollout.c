@@ -4,7 +4,7 @@
 #include "nn/shape.h"
 
 /* More serves walk-through, and leaves fewer windows to learn whole plans from. */
-static const float ESTIMATED_SHARE = 0.25F;
+static const float ESTIMATED_SHARE = 0.125F;
 
 static Node *draw_states(Tape *tape, Batcher *batcher, Gaussian next) {
     if (!next.log_variance)
@@ -34,24 +34,27 @@ Retracing rollout_retrace(const Mgail *mgail, Tape *tape, Batcher *batcher, cons
     return (Retracing){predicted, nn_stack(tape, states, horizon)};
 }
 
-void rollout_explore(const Mgail *mgail, const Behaviour *behaviour, Tape *tape, Batcher *batcher,
-                     Node *contexts, int horizon, Exploration *exploration) {
+void rollout_play(const Mgail *mgail, const Behaviour *behaviour, Tape *tape, Batcher *batcher,
+                  Node *contexts, int horizon, Trajectories *trajectories) {
     Node *states[LIMIT_HORIZON];
-    exploration->states = NULL;
+    trajectories->states = NULL;
     Gaussian next = mgail_begin(mgail, tape, contexts, horizon);
     for (int t = 0; t < horizon; t++) {
         states[t] = draw_states(tape, batcher, next);
-        Node *chances = behaviour_chances(tape, behaviour, states[t]);
+        Node *chances = policy_chances(tape, &mgail->policy, states[t]);
+        if (behaviour)
+            chances = nn_scale(
+                tape, nn_add(tape, chances, behaviour_chances(tape, behaviour, states[t])), 0.5F);
         if (!chances)
             return;
-        int size = chances->value.rows, *steps = exploration->steps + t * size;
+        int size = chances->value.rows, *steps = trajectories->steps + t * size;
         draw_choices(chances->value, &batcher->random, steps);
         for (int b = 0; b < size; b++)
-            exploration->chances[t * size + b] = matrix_row(chances->value, b)[steps[b]];
+            trajectories->chances[t * size + b] = matrix_row(chances->value, b)[steps[b]];
         if (t + 1 < horizon)
             next = mgail_advance(mgail, tape, states[t],
                                  nn_one_hot(tape, steps, size, mgail->network.steps),
                                  mgail_cue(mgail, tape, contexts, horizon - t - 1));
     }
-    exploration->states = nn_stack(tape, states, horizon);
+    trajectories->states = nn_stack(tape, states, horizon);
 }

@@ -15,12 +15,15 @@ typedef struct {
 Retracing rollout_retrace(const Mgail *mgail, Tape *tape, Batcher *batcher, const Batch *batch,
                           Node *contexts, Node *steps, Node *estimates);
 
-/* The behaviour policy chooses the steps. */
+/* The model goes where drawn steps lead. The draws pass no gradient, and the states do. */
 typedef struct {
     Node *states; /* NULL when memory ran out */
     int steps[BATCH_MOST * LIMIT_HORIZON];
-    float chances[BATCH_MOST * LIMIT_HORIZON];
-} Exploration;
+    float chances[BATCH_MOST * LIMIT_HORIZON]; /* of the steps drawn */
+} Trajectories;
 
-void rollout_explore(const Mgail *mgail, const Behaviour *behaviour, Tape *tape, Batcher *batcher,
-                     Node *contexts, int horizon, Exploration *exploration);
+/* One from each context. The policy draws the steps, and the behaviour policy half of them if it is
+ * given. Alone, that would never try the policy's mistakes, and the critic would not learn their
+ * cost. */
+void rollout_play(const Mgail *mgail, const Behaviour *behaviour, Tape *tape, Batcher *batcher,
+                  Node *contexts, int horizon, Trajectories *trajectories);

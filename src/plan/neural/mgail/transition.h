@@ -7,13 +7,15 @@
 
 enum { CUE_SIZE = 128 };
 
-/* Int-MGAIL's modified LSTM cell (Equation 4). It is deterministic, so it gives only a mean. */
+/* Int-MGAIL's modified LSTM cell (Equation 4). It is deterministic, so it gives only a mean.
+ * Its action is the policy's hidden layer, so no drawn step changes its course. */
 typedef struct {
     Linear forget, input;
     Linear kept, added; /* these bring [s, z] and a to the state's size */
+    bool takes_steps;   /* a cell of format 1 has the drawn step beside its action */
 } InteriorCell;
 
-InteriorCell interior_cell_declare(Parameters *parameters, int steps);
+InteriorCell interior_cell_declare(Parameters *parameters, const Tensors *stored, int steps);
 Node *interior_cell_advance(Tape *tape, const InteriorCell *cell, const Policy *policy,
                             Node *states, Node *steps, Node *cue);
 

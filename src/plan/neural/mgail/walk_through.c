@@ -1,5 +1,5 @@
-/* Algorithm 1's table of scores: the chance that one observation is at some place of the
- * trajectory, and that another comes next. */
+/* Walk-through's table of scores: as Algorithm 1 has it, and ours, which is the chance that one
+ * observation is at some place of the trajectory and that another comes next. */
 #include "plan/neural/mgail/mgail.h"
 
 #include "math/linear.h"
@@ -62,7 +62,7 @@ static bool place_observations(const Walk *walk, Tape *tape, GError **error) {
     Gaussian next = mgail_begin(mgail, tape, contexts, walk->horizon);
     walk->places.data[0] = 1;
     for (int t = 0; t + 1 < walk->horizon; t++) {
-        Node *chances = nn_softmax(tape, policy_scores(tape, &mgail->policy, next.mean));
+        Node *chances = policy_chances(tape, &mgail->policy, next.mean);
         if (!tape_check(tape, error))
             return false;
         int steps[TRAJECTORIES];
@@ -118,24 +118,68 @@ static void add_nearness(Matrix seen, float weight, Matrix scores) {
         }
 }
 
-bool mgail_score_transitions(const void *planner, const Observation *observations, int count,
-                             Matrix scores, GError **error) {
-    const Mgail *mgail = planner;
-    g_autoptr(Tape) tape = tape_new(NULL);
-    g_autoptr(Tape) scratch = tape_new(NULL);
-    Node *context = mgail_context(mgail, tape, observations[0], observations[count - 1], error);
-    if (!context)
+/* seen gets the observations as the network sees them. */
+static bool walk_begin(Walk *walk, Tape *tape, const Observation *observations, Node **seen,
+                       GError **error) {
+    const Mgail *mgail = walk->mgail;
+    int count = walk->horizon + 1;
+    walk->context = mgail_context(mgail, tape, observations[0], observations[count - 1], error);
+    if (!walk->context)
         return false;
-    Node *seen = network_see(&mgail->network, tape, observations, count);
-    Node *states = linear_apply(tape, mgail->estimator, seen);
-    Node *chances = nn_softmax(tape, policy_scores(tape, &mgail->policy, states));
+    *seen = network_see(&mgail->network, tape, observations, count);
+    walk->states = linear_apply(tape, mgail->estimator, *seen);
+    walk->chances = policy_chances(tape, &mgail->policy, walk->states);
     Node *places = nn_filled(tape, count, count, 0);
-    float *shares = tape_alloc(tape, count * sizeof(float));
+    walk->shares = tape_alloc(tape, count * sizeof(float));
     if (!tape_check(tape, error))
         return false;
-    Walk walk = {mgail, context, count - 1, states, chances, places->value, shares};
-    if (!score(&walk, scratch, scores, error))
+    walk->places = places->value;
+    return true;
+}
+
+bool mgail_score_transitions(const void *planner, const Observation *observations, int count,
+                             Matrix scores, GError **error) {
+    g_autoptr(Tape) tape = tape_new(NULL);
+    g_autoptr(Tape) scratch = tape_new(NULL);
+    Walk walk = {planner, .horizon = count - 1};
+    Node *seen = NULL;
+    if (!walk_begin(&walk, tape, observations, &seen, error) ||
+        !score(&walk, scratch, scores, error))
         return false;
-    add_nearness(seen->value, mgail->nearness, scores);
+    add_nearness(seen->value, walk.mgail->nearness, scores);
+    return true;
+}
+
+static int nearest_other(Matrix states, const float *state, int own) {
+    int nearest = own;
+    float least = INFINITY;
+    for (int k = 0; k < states.rows; k++) {
+        float distance = vector_squared_distance(matrix_row(states, k), state, STATE_SIZE);
+        if (k != own && distance < least) {
+            least = distance;
+            nearest = k;
+        }
+    }
+    return nearest;
+}
+
+/* Each observation gives 1 to the one nearest to where the policy leads from it. T needs a place,
+ * and all but the start are taken to be half way. */
+bool mgail_score_as_published(const void *planner, const Observation *observations, int count,
+                              Matrix scores, GError **error) {
+    g_autoptr(Tape) tape = tape_new(NULL);
+    Walk walk = {planner, .horizon = count - 1};
+    Node *seen = NULL;
+    if (!walk_begin(&walk, tape, observations, &seen, error))
+        return false;
+    Node *from_start = advance(&walk, tape, walk.states, walk.chances, 0).mean;
+    Node *from_middle = advance(&walk, tape, walk.states, walk.chances, walk.horizon / 2).mean;
+    if (!tape_check(tape, error))
+        return false;
+    memset(scores.data, 0, matrix_size(scores) * sizeof(float));
+    for (int i = 0; i < walk.horizon; i++) {
+        const float *next = matrix_row((i ? from_middle : from_start)->value, i);
+        matrix_row(scores, i)[nearest_other(walk.states->value, next, i)] = 1;
+    }
     return true;
 }

@@ -5,19 +5,19 @@
 #include "base/job.h"
 #include "plan/default/families.h"
 
-/* A backward habit reads recordings from their ends. */
+/* A backward model reads recordings from their ends. */
 typedef enum { FORWARD, BACKWARD, DIRECTIONS } Direction;
 
 typedef struct {
     int roles;
-    const float *weights; /* habit_size(roles) of them */
-} Habit;
+    const float *weights; /* sequence_size(roles) of them */
+} SequenceModel;
 
-int habit_size(int roles);
+int sequence_size(int roles);
 
 /* weights starts as zeros. trace may be NULL; see math/lbfgs.h. */
-bool habit_fit(const Families *families, int family, Direction direction, float *weights,
-               GArray *trace, Job *job, GError **error);
+bool sequence_fit(const Families *families, int family, Direction direction, float *weights,
+                  GArray *trace, Job *job, GError **error);
 
 /* chances gets K + 1 probabilities. The history has from 1 to LIMIT_HORIZON roles. */
-void habit_next(Habit habit, const int *history, int length, float *chances);
+void sequence_next(SequenceModel model, const int *history, int length, float *chances);

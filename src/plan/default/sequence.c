@@ -1,4 +1,4 @@
-#include "plan/default/habit.h"
+#include "plan/default/sequence.h"
 
 #include "base/limits.h"
 #include "math/lbfgs.h"
@@ -35,7 +35,7 @@ typedef struct {
     } bonus[2 * LIMIT_HORIZON];
 } Features;
 
-int habit_size(int roles) {
+int sequence_size(int roles) {
     return (BLOCKS * roles + 1) * (roles + 1) + SHARED_WEIGHTS;
 }
 
@@ -46,7 +46,7 @@ static void add_row(Features *features, int roles, int row, float value) {
 
 static void add_bonus(Features *features, int roles, int role, int shared) {
     features->bonus[features->bonuses].role = role;
-    features->bonus[features->bonuses++].weight = habit_size(roles) - SHARED_WEIGHTS + shared;
+    features->bonus[features->bonuses++].weight = sequence_size(roles) - SHARED_WEIGHTS + shared;
 }
 
 static bool is_first(const int *history, int index) {
@@ -77,20 +77,20 @@ static void describe(Features *features, int roles, const int *history, int leng
     }
 }
 
-static void score(Habit habit, const Features *features, float *scores) {
-    memset(scores, 0, (habit.roles + 1) * sizeof(float));
+static void score(SequenceModel model, const Features *features, float *scores) {
+    memset(scores, 0, (model.roles + 1) * sizeof(float));
     for (int i = 0; i < features->rows; i++)
-        vector_add_scaled(scores, features->row[i].value, habit.weights + features->row[i].first,
-                          habit.roles + 1);
+        vector_add_scaled(scores, features->row[i].value, model.weights + features->row[i].first,
+                          model.roles + 1);
     for (int i = 0; i < features->bonuses; i++)
-        scores[features->bonus[i].role] += habit.weights[features->bonus[i].weight];
+        scores[features->bonus[i].role] += model.weights[features->bonus[i].weight];
 }
 
-void habit_next(Habit habit, const int *history, int length, float *chances) {
+void sequence_next(SequenceModel model, const int *history, int length, float *chances) {
     Features features;
-    describe(&features, habit.roles, history, length);
-    score(habit, &features, chances);
-    vector_softmax(chances, habit.roles + 1);
+    describe(&features, model.roles, history, length);
+    score(model, &features, chances);
+    vector_softmax(chances, model.roles + 1);
 }
 
 /* The family's recordings one after another, each followed by K. */
@@ -99,81 +99,82 @@ typedef struct {
     GArray *text;
     double penalty;
     int fold; /* the recordings whose number leaves this remainder are held out */
-} Lesson;
+} Examples;
 
 /* Adds the example's slopes to the gradient, and returns its cross-entropy. */
-static double learn_example(Habit habit, const int *next, int length, float *gradient) {
+static double learn_example(SequenceModel model, const int *next, int length, float *gradient) {
     Features features;
     float slopes[LIMIT_STEPS + 1];
-    describe(&features, habit.roles, next - length, length);
-    score(habit, &features, slopes);
-    double own = slopes[*next], loss = vector_softmax(slopes, habit.roles + 1) - own;
+    describe(&features, model.roles, next - length, length);
+    score(model, &features, slopes);
+    double own = slopes[*next], loss = vector_softmax(slopes, model.roles + 1) - own;
     slopes[*next] -= 1;
     for (int i = 0; i < features.rows; i++)
         vector_add_scaled(gradient + features.row[i].first, features.row[i].value, slopes,
-                          habit.roles + 1);
+                          model.roles + 1);
     for (int i = 0; i < features.bonuses; i++)
         gradient[features.bonus[i].weight] += slopes[features.bonus[i].role];
     return loss;
 }
 
 /* The summed cross-entropy of the held-out recordings, or of the others. */
-static double read_text(const Lesson *lesson, bool held_out, const float *weights,
+static double read_text(const Examples *examples, bool held_out, const float *weights,
                         float *gradient) {
-    const int *text = (const int *)lesson->text->data;
+    const int *text = (const int *)examples->text->data;
     double loss = 0;
-    for (int i = 0, known = 0, recording = 0; i < (int)lesson->text->len; i++) {
-        int most = (recording % FOLDS == lesson->fold) == held_out ? known : 0;
+    for (int i = 0, known = 0, recording = 0; i < (int)examples->text->len; i++) {
+        int most = (recording % FOLDS == examples->fold) == held_out ? known : 0;
         for (int h = 0, length = 0; h < (int)G_N_ELEMENTS(HISTORY_LENGTHS) && length < most; h++) {
             length = MIN(most, HISTORY_LENGTHS[h]);
-            loss += learn_example((Habit){lesson->roles, weights}, text + i, length, gradient);
+            loss += learn_example((SequenceModel){examples->roles, weights}, text + i, length,
+                                  gradient);
         }
-        known = text[i] == lesson->roles ? 0 : known + 1;
+        known = text[i] == examples->roles ? 0 : known + 1;
         recording += known == 0;
     }
     return loss;
 }
 
 static double mean_loss(void *data, const float *weights, float *gradient) {
-    const Lesson *lesson = data;
-    int size = habit_size(lesson->roles);
-    double examples = (double)lesson->text->len * G_N_ELEMENTS(HISTORY_LENGTHS);
+    const Examples *examples = data;
+    int size = sequence_size(examples->roles);
+    double count = (double)examples->text->len * G_N_ELEMENTS(HISTORY_LENGTHS);
     for (int i = 0; i < size; i++)
-        gradient[i] = (float)lesson->penalty * weights[i];
-    double loss = read_text(lesson, false, weights, gradient) +
-                  lesson->penalty * vector_dot(weights, weights, size) / 2;
+        gradient[i] = (float)examples->penalty * weights[i];
+    double loss = read_text(examples, false, weights, gradient) +
+                  examples->penalty * vector_dot(weights, weights, size) / 2;
     for (int i = 0; i < size; i++)
-        gradient[i] /= (float)examples;
-    return loss / examples;
+        gradient[i] /= (float)count;
+    return loss / count;
 }
 
-static bool study(Lesson *lesson, float *weights, GArray *trace, Job *job, GError **error) {
-    Objective objective = {habit_size(lesson->roles), mean_loss, lesson, trace};
+static bool minimise(Examples *examples, float *weights, GArray *trace, Job *job, GError **error) {
+    Objective objective = {sequence_size(examples->roles), mean_loss, examples, trace};
     return lbfgs_minimise(objective, weights, MOST_ITERATIONS, job, error);
 }
 
-static bool choose_penalty(Lesson *lesson, Job *job, GError **error) {
+static bool choose_penalty(Examples *examples, Job *job, GError **error) {
     g_auto(Matrix) room = {0}; /* the weights, and a gradient that is not needed */
-    Lesson trial = *lesson;
+    Examples trial = *examples;
     double least = INFINITY;
     for (int i = 0; i < PENALTIES; i++, trial.penalty /= PENALTY_STEP) {
         double loss = 0;
         for (trial.fold = 0; trial.fold < FOLDS; trial.fold++) {
-            if (!matrix_alloc(&room, 2, habit_size(trial.roles), error) ||
-                !study(&trial, room.data, NULL, job, error))
+            if (!matrix_alloc(&room, 2, sequence_size(trial.roles), error) ||
+                !minimise(&trial, room.data, NULL, job, error))
                 return false;
             loss += read_text(&trial, true, room.data, matrix_row(room, 1));
         }
         if (loss >= least)
             break;
         least = loss;
-        lesson->penalty = trial.penalty;
+        examples->penalty = trial.penalty;
     }
     return true;
 }
 
-bool habit_fit(const Families *families, int family, Direction direction, float *weights,
-               GArray *trace, Job *job, GError **error) {
+bool sequence_fit(const Families *families, int family, Direction direction, float *weights,
+                  GArray *trace, Job *job, GError **error) {
     const Demonstrations *shown = families->shown;
     Family own = families->families[family];
     g_autoptr(GArray) text = g_array_new(false, false, sizeof(int));
@@ -188,7 +189,7 @@ bool habit_fit(const Families *families, int family, Direction direction, float 
         }
         g_array_append_val(text, own.roles);
     }
-    Lesson lesson = {own.roles, text, FIRST_PENALTY, NO_FOLD};
-    return (text->len > FEW_ACTIONS || choose_penalty(&lesson, job, error)) &&
-           study(&lesson, weights, trace, job, error);
+    Examples examples = {own.roles, text, FIRST_PENALTY, NO_FOLD};
+    return (text->len > FEW_ACTIONS || choose_penalty(&examples, job, error)) &&
+           minimise(&examples, weights, trace, job, error);
 }

@@ -1,4 +1,4 @@
-#include "plan/neural/mgail/album.h"
+#include "plan/neural/mgail/pictures.h"
 
 #include "math/linear.h"
 
@@ -38,14 +38,14 @@ Node *picture_norm_see(PictureNorm norm, Tape *tape, const Observation *observat
     return pictures;
 }
 
-static void unpack(const Album *album, int index, float *pixels) {
-    const int8_t *packed = album->pixels + (size_t)index * OBSERVATION_PIXELS;
+static void unpack(const PictureCache *cache, int index, float *pixels) {
+    const int8_t *packed = cache->pixels + (size_t)index * OBSERVATION_PIXELS;
     for (int j = 0; j < OBSERVATION_PIXELS; j++)
         pixels[j] = (float)packed[j] * (1.0F / INT8_MAX);
 }
 
 typedef struct {
-    Album *album;
+    PictureCache *cache;
     const Demonstrations *shown;
 } Decoding;
 
@@ -54,51 +54,53 @@ static bool decode_one(int index, void *data, GError **error) {
     float pixels[OBSERVATION_PIXELS];
     if (!observation_pixels(demonstrations_observation(decoding->shown, index), pixels, error))
         return false;
-    int8_t *packed = decoding->album->pixels + (size_t)index * OBSERVATION_PIXELS;
+    int8_t *packed = decoding->cache->pixels + (size_t)index * OBSERVATION_PIXELS;
     for (int j = 0; j < OBSERVATION_PIXELS; j++)
         packed[j] = (int8_t)lrintf(pixels[j] * INT8_MAX);
     return true;
 }
 
-static bool fit_norm(const Album *album, Tensors *tensors, GError **error) {
+static bool fit_norm(const PictureCache *cache, Tensors *tensors, GError **error) {
     g_auto(Matrix) mean = {0};
     if (!matrix_alloc(&mean, 1, OBSERVATION_PIXELS, error))
         return false;
     float pixels[OBSERVATION_PIXELS];
-    for (int i = 0; i < album->count; i++) {
-        unpack(album, i, pixels);
-        vector_add_scaled(mean.data, 1 / (float)album->count, pixels, OBSERVATION_PIXELS);
+    for (int i = 0; i < cache->count; i++) {
+        unpack(cache, i, pixels);
+        vector_add_scaled(mean.data, 1 / (float)cache->count, pixels, OBSERVATION_PIXELS);
     }
     double variance = 0;
-    for (int i = 0; i < album->count; i++) {
-        unpack(album, i, pixels);
+    for (int i = 0; i < cache->count; i++) {
+        unpack(cache, i, pixels);
         variance +=
             vector_squared_distance(pixels, mean.data, OBSERVATION_PIXELS) / OBSERVATION_PIXELS;
     }
-    float scale = (float)(1 / fmax(sqrt(variance / album->count), LEAST_DEVIATION));
+    float scale = (float)(1 / fmax(sqrt(variance / cache->count), LEAST_DEVIATION));
     tensors_take(tensors, MEAN, &mean);
     return tensors_put_copy(tensors, SCALE, (Matrix){1, 1, &scale}, error);
 }
 
-bool album_init(Album *album, const PlannerProblem *problem, Tensors *tensors, GError **error) {
-    album->count = 2 * problem->shown->count;
-    album->pixels = alloc_array(album->count, OBSERVATION_PIXELS, error);
-    Decoding decoding = {album, problem->shown};
-    return album->pixels &&
-           job_parallel(problem->job, NULL, album->count, decode_one, &decoding, error) &&
-           fit_norm(album, tensors, error);
+bool picture_cache_init(PictureCache *cache, const PlannerProblem *problem, Tensors *tensors,
+                        GError **error) {
+    cache->count = 2 * problem->shown->count;
+    cache->pixels = alloc_array(cache->count, OBSERVATION_PIXELS, error);
+    Decoding decoding = {cache, problem->shown};
+    return cache->pixels &&
+           job_parallel(problem->job, NULL, cache->count, decode_one, &decoding, error) &&
+           fit_norm(cache, tensors, error);
 }
 
-void album_clear(Album *album) {
-    g_clear_pointer(&album->pixels, g_free);
+void picture_cache_clear(PictureCache *cache) {
+    g_clear_pointer(&cache->pixels, g_free);
 }
 
-Node *album_ends(const Album *album, PictureNorm norm, Tape *tape, const Batch *batch) {
+Node *picture_cache_ends(const PictureCache *cache, PictureNorm norm, Tape *tape,
+                         const Batch *batch) {
     Node *pictures = tape_input(tape, 2 * batch->size, OBSERVATION_PIXELS);
     for (int i = 0; pictures && i < 2 * batch->size; i++) {
         Window window = batch_window(batch, i % batch->size);
         float *pixels = matrix_row(pictures->value, i);
-        unpack(album, window_state(window, i < batch->size ? 0 : window.horizon), pixels);
+        unpack(cache, window_state(window, i < batch->size ? 0 : window.horizon), pixels);
         normalise(norm, pixels);
     }
     return pictures;

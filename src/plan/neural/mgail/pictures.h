@@ -19,11 +19,13 @@ Node *picture_norm_see(PictureNorm norm, Tape *tape, const Observation *observat
 typedef struct {
     int count;
     int8_t *pixels;
-} Album;
+} PictureCache;
 
 /* It adds the pictures' norm to the tensors. */
-bool album_init(Album *album, const PlannerProblem *problem, Tensors *tensors, GError **error);
-void album_clear(Album *album);
+bool picture_cache_init(PictureCache *cache, const PlannerProblem *problem, Tensors *tensors,
+                        GError **error);
+void picture_cache_clear(PictureCache *cache);
 
 /* Each window's start, then each window's goal. */
-Node *album_ends(const Album *album, PictureNorm norm, Tape *tape, const Batch *batch);
+Node *picture_cache_ends(const PictureCache *cache, PictureNorm norm, Tape *tape,
+                         const Batch *batch);
