@@ -81,6 +81,8 @@ static GOptionContext *parser_new(const CliCommand *command, GArray *flags, Argu
 
 static bool check_count(const Arguments *parsed, const CliCommand *command, GError **error) {
     int count = (int)g_strv_length(parsed->arguments);
+    if (count > command->most && strpbrk(parsed->arguments[command->most], "@="))
+        return usage_error(error, "there is one argument too many"); /* it may hold a password */
     if (count > command->most)
         return usage_error(error, "'%s' is one argument too many",
                            parsed->arguments[command->most]);

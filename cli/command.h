@@ -28,6 +28,7 @@ typedef struct {
     const char *required_output;
     bool
         shares_sampling; /* under MPI, all ranks sample its arguments, and then the first runs it */
+    bool runs_until_stopped; /* so that SIGTERM and SIGHUP end it as Ctrl-C does */
     StwStatus (*run)(const Invocation *invocation, StwResult **result);
     /* Shows the result to a person: not with --json, nor when the result is a document. */
     void (*print)(const json_t *result, const Invocation *invocation);
@@ -40,7 +41,8 @@ typedef struct {
 extern const CliCommand learn_cli, relearn_cli, ask_cli, segment_cli, check_cli, align_cli,
     find_cli, rename_cli, graph_cli, report_cli, train_planner_cli, plan_cli, walk_cli,
     features_cli, convert_cli, eval_steps_cli, eval_plan_cli, eval_walk_cli, demo_cli;
-extern const CliCommand edit_cli, guide_cli, describe_cli, curate_cli, annotate_cli, cache_cli;
+extern const CliCommand watch_cli, edit_cli, guide_cli, describe_cli, curate_cli, annotate_cli,
+    cache_cli;
 
 /* In the order of --help. */
 extern const CliCommand *const cli_commands[];

@@ -63,10 +63,17 @@ static StwStatus run_interruptibly(const CliCommand *command, const Invocation *
                                    StwResult **result) {
     interruptible = invocation->context;
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    struct sigaction before;
-    sigaction(SIGINT, &action, &before);
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction before[G_N_ELEMENTS(signals)];
+    size_t count = command->runs_until_stopped ? G_N_ELEMENTS(signals) : 1;
+    for (size_t i = 0; i < count; i++) {
+        sigaction(signals[i], &action, &before[i]);
+        if (signals[i] == SIGHUP && before[i].sa_handler == SIG_IGN) /* as under nohup */
+            sigaction(SIGHUP, &before[i], NULL);
+    }
     StwStatus status = command->run(invocation, result);
-    sigaction(SIGINT, &before, NULL);
+    for (size_t i = 0; i < count; i++)
+        sigaction(signals[i], &before[i], NULL);
     return status;
 }
 

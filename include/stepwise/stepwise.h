@@ -235,6 +235,60 @@ StwStatus stw_procedure_segment_streams(StwContext *context, StwProcedure *proce
 int stw_segments_get(const StwSegments *segments, size_t index, StwSegment *segment);
 void stw_segments_free(StwSegments *segments);
 
+/* Following the work as it goes on, from the past alone. docs/watch.md describes the events. */
+
+typedef struct {
+    const char *event;   /* "step", "deviation", "cycle", "lost" or "end" */
+    double time, since;  /* the seconds that had been seen, and when it began */
+    const char *step;    /* a name, "background", or NULL */
+    double confidence;   /* from 0 to 1 */
+    const char *kind;    /* of a deviation, and otherwise NULL */
+    const char *message; /* for people; NULL for a step */
+    double duration;     /* of a cycle */
+    int ok;              /* whether a cycle had no deviation */
+} StwEvent;
+
+/* What it points to is valid until the tracker's next call, or until the callback returns. */
+typedef struct {
+    double time;
+    const char *step; /* a name, or "background" */
+    double since, confidence;
+    double progress, step_progress; /* through the task and through the step, from 0 to 1 */
+    const char *const *next;        /* the steps that may come next */
+    const StwEvent *events;         /* since the last state */
+    size_t event_count;
+} StwState;
+
+/* A tracker serves one thread at a time, and must be freed before its procedure. */
+typedef struct StwTracker StwTracker;
+
+/* rate is the pushes a second, or 0 for that of the procedure's own inputs. Its option is
+ * "strictness". */
+StwStatus stw_tracker_new(StwContext *context, StwProcedure *procedure, double rate,
+                          const StwOptions *options, StwTracker **tracker);
+void stw_tracker_free(StwTracker *tracker);
+
+/* Each takes the next moment: a row, an RGB frame, or one of those for each of several streams,
+ * whose count, rate and offset are not read. A stream that is left out keeps its last value.
+ * `state` may be NULL. */
+StwStatus stw_tracker_push_row(StwContext *context, StwTracker *tracker, const float *row,
+                               size_t columns, StwState *state);
+StwStatus stw_tracker_push_frame(StwContext *context, StwTracker *tracker,
+                                 const unsigned char *frame, size_t height, size_t width,
+                                 StwState *state);
+StwStatus stw_tracker_push_streams(StwContext *context, StwTracker *tracker, const StwArray *arrays,
+                                   size_t count, StwState *state);
+/* Says that nothing more will come, which gives the last events. */
+StwStatus stw_tracker_end(StwContext *context, StwTracker *tracker, StwState *state);
+
+/* Tracks a file, "-", a camera or an address until it ends or the call is cancelled, which once it
+ * has begun is STW_OK. `watcher` gets the state after each sample, and with the option "page"
+ * `listening` gets the page's address. Both may be NULL. */
+typedef void (*StwWatcher)(void *user, const StwState *state);
+StwStatus stw_watch(StwContext *context, const char *procedure, const char *source,
+                    StwWatcher watcher, StwListening listening, void *user,
+                    const StwOptions *options, StwResult **result);
+
 /* Planning. */
 
 /* Trains on the procedure's segments, or on `inputs` (may be NULL) and the option "labels". */

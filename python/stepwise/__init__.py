@@ -32,6 +32,7 @@ from .commands import (
     train_planner,
     version,
     walk,
+    watch,
 )
 from .errors import (
     FileError,
@@ -44,6 +45,7 @@ from .errors import (
     UsageError,
 )
 from .procedure import Procedure
+from .tracker import State, Tracker
 
 __all__ = [
     "FileError",
@@ -52,8 +54,10 @@ __all__ = [
     "NetworkError",
     "OutOfMemoryError",
     "Procedure",
+    "State",
     "StepwiseError",
     "StepwiseWarning",
+    "Tracker",
     "UsageError",
     "align",
     "annotate",
@@ -82,4 +86,5 @@ __all__ = [
     "train_planner",
     "version",
     "walk",
+    "watch",
 ]

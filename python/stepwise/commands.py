@@ -12,6 +12,7 @@ import numpy as np
 from .errors import warn_of_untimed_frames
 from .library import Progress, Result, Text, call, load
 from .staging import Array, Inputs, Observation, Outline, Recording, Segments, Stage
+from .tracker import follow
 
 # Flags, with _ for -. Beside them: settings={"opel.pairs": 200} as --set gives them, and
 # progress=f, which is called as f(stage, done, total).
@@ -38,14 +39,18 @@ def _text(stage: Stage, name: str, value: object) -> Text:
     return value if isinstance(value, os.PathLike) else str(value)
 
 
+def _texts(stage: Stage, options: dict[str, Option]) -> dict[str, Text]:
+    given = dict(cast(Mapping[str, object], options.pop("settings", None) or {}))
+    given |= {key.replace("_", "-"): value for key, value in options.items()}
+    return {key: _text(stage, key, value) for key, value in given.items() if value is not None}
+
+
 def _run(
     stage: Stage, name: str, options: dict[str, Option], *arguments: Text | Sequence[Text] | None
 ) -> Result:
     progress = cast(Progress | None, options.pop("progress", None))
     listening = cast(Callable[[str], object] | None, options.pop("listening", None))
-    given = dict(cast(Mapping[str, object], options.pop("settings", None) or {}))
-    given |= {key.replace("_", "-"): value for key, value in options.items()}
-    texts = {key: _text(stage, key, value) for key, value in given.items() if value is not None}
+    texts = _texts(stage, options)
     if stage.has_frames and "rate" not in texts:
         warn_of_untimed_frames()
     result, document = call(name, arguments, texts, progress, listening)
@@ -87,6 +92,26 @@ def check(procedure: Text, inputs: Inputs, **options: Option) -> Result:
     """Judges recordings against the task graph. Finding a deviation is no exception."""
     with _staging() as stage:
         return _run(stage, "check", options, procedure, stage.inputs(inputs))
+
+
+def watch(
+    procedure: Text,
+    source: Recording,
+    on_event: Callable[[Result], object] | None = None,
+    listening: Callable[[str], object] = print,
+    **options: Option,
+) -> Result:
+    """Follows a source until it ends, or until Ctrl-C or until `on_event` raises.
+
+    Without `on_event`, the events are in the result. `listening` gets the address of a `page`.
+    """
+    events: list[Result] = []
+    with _staging() as stage:
+        given = stage.recording(source, "source")
+        result = follow(
+            procedure, given, _texts(stage, options), on_event or events.append, listening
+        )
+    return result if on_event else result | {"events": events}
 
 
 def align(procedure: Text, a: Recording, b: Recording, **options: Option) -> Result:

@@ -104,11 +104,15 @@ def invoke(
     result: c_void_p,
     stacklevel: int,
     listening: Callable[[str], object] | None = None,
+    events: queue.SimpleQueue[Any] | None = None,
 ) -> None:
-    """Runs stw_NAME(context, *arguments, options, &result). The caller frees the result."""
+    """Runs stw_NAME(context, *arguments, options, &result). The caller frees the result.
+
+    Callbacks among the arguments put their work into `events`, which this thread does.
+    """
     library = load()
     settings = {encode(key): encode(value) for key, value in options.items()}
-    events: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    events = queue.SimpleQueue() if events is None else events
     warned: list[str] = []
 
     def on_log(_: int, level: int, message: bytes) -> None:

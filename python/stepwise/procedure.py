@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from .arrays import Array, described, packed
 from .errors import UsageError, warn_of_untimed_frames
 from .library import Progress, Result, Text, encode, invoke, load
+from .tracker import Tracker
 
 
 class _Step(ctypes.Structure):
@@ -48,43 +49,6 @@ class _Segment(ctypes.Structure):
 
 class _Stream(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("is_camera", c_int), ("columns", c_size_t), ("rate", c_double))
-
-
-class _Array(ctypes.Structure):
-    _fields_ = (
-        ("stream", c_char_p),
-        ("count", c_size_t),
-        ("rate", c_double),
-        ("offset", c_double),
-        ("rows", c_void_p),
-        ("columns", c_size_t),
-        ("frames", c_void_p),
-        ("height", c_size_t),
-        ("width", c_size_t),
-    )
-
-
-def _packed(array: ArrayLike, name: str | None) -> NDArray[Any]:
-    given = np.asarray(array)
-    if given.ndim == 2 and given.dtype.kind in "biuf":
-        return np.ascontiguousarray(given, np.float32)
-    if given.ndim == 4 and given.shape[-1] == 3 and given.dtype == np.uint8:
-        return np.ascontiguousarray(given)
-    raise UsageError(
-        f"{name or 'the array'} is {given.dtype} of shape {given.shape}; give features as time x"
-        " columns, or RGB frames as uint8 of time x height x width x 3"
-    )
-
-
-def _described(held: NDArray[Any], name: str | None, rate: float | None, offset: float) -> _Array:
-    if rate is not None and not rate > 0:
-        raise UsageError(f"the rate is {rate}; give the rows or frames a second")
-    array = _Array(None if name is None else encode(name), len(held), rate or 0, offset)
-    if held.ndim == 2:
-        array.rows, array.columns = held.ctypes.data, held.shape[1]
-    else:
-        array.frames, array.height, array.width = held.ctypes.data, *held.shape[1:3]
-    return array
 
 
 def _by_stream(value: float | Mapping[str, float] | None, names: list[Any]) -> dict[Any, Any]:
@@ -175,12 +139,12 @@ class Procedure:
         Several streams are a dictionary by name, as their rates and offsets in seconds may be.
         """
         given: Mapping[Any, ArrayLike] = array if isinstance(array, Mapping) else {None: array}
-        held = {name: _packed(each, name) for name, each in given.items()}
+        held = {name: packed(each, name) for name, each in given.items()}
         rates, offsets = (_by_stream(value, list(held)) for value in (rate, offset))
         if any(each.ndim == 4 and rates[name] is None for name, each in held.items()):
             warn_of_untimed_frames()
-        arrays = [_described(held[name], name, rates[name], offsets[name] or 0) for name in held]
-        arguments = [self._handle, (_Array * len(arrays))(*arrays), c_size_t(len(arrays))]
+        arrays = [described(held[name], name, rates[name], offsets[name] or 0) for name in held]
+        arguments = [self._handle, (Array * len(arrays))(*arrays), c_size_t(len(arrays))]
         options = {} if threads is None else {"threads": str(threads)}
         segments = c_void_p()
         try:
@@ -199,6 +163,10 @@ class Procedure:
             ]
         finally:
             load().stw_segments_free(segments)
+
+    def tracker(self, rate: float | None = None, *, strictness: float | None = None) -> Tracker:
+        """Follows one recording, of which `rate` rows or frames a second are pushed."""
+        return Tracker(self, self._handle, rate, strictness)
 
 
 def _reopen(folder: Text, backbone: Text | None, device: str) -> Procedure:

@@ -53,5 +53,5 @@ extern const Command learn_command, relearn_command, ask_command, segment_comman
     graph_command, report_command, check_command, align_command, find_command,
     train_planner_command, plan_command, walk_command, features_command, convert_command,
     eval_steps_command, eval_plan_command, eval_walk_command, demo_command;
-extern const Command edit_command, guide_command, describe_command, curate_command, cache_command,
-    annotate_command;
+extern const Command watch_command, edit_command, guide_command, describe_command, curate_command,
+    cache_command, annotate_command;

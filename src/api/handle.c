@@ -23,13 +23,13 @@ void stw_procedure_free(StwProcedure *procedure) {
         recipe_clear(&procedure->streams[s].recipe);
     }
     reducers_clear(&procedure->reducers);
+    tracking_free(procedure->tracking);
     step_model_clear(&procedure->model);
     g_mutex_clear(&procedure->opening);
     g_free(procedure->backbone_name);
     procedure_free(procedure->procedure);
     g_free(procedure);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(StwProcedure, stw_procedure_free)
 
 bool handle_need_place(const void *place, GError **error) {
     return place ||
@@ -51,20 +51,23 @@ static bool read_streams(StwProcedure *handle, GError **error) {
            reducers_open(&handle->reducers, handle->procedure->model, handle->count, error);
 }
 
-static bool open_handle(Call *call, GError **error) {
+StwProcedure *handle_open(Call *call, GError **error) {
     g_autoptr(StwProcedure) handle = g_new0(StwProcedure, 1);
     g_mutex_init(&handle->opening);
     handle->backbone_name = g_strdup(settings_text(call->settings, "backbone"));
-    if (!handle_need_place(call->data, error) ||
-        !(handle->procedure = procedure_open(call->procedure, PROCEDURE_READ, error)))
-        return false;
+    if (!(handle->procedure = procedure_open(call->procedure, PROCEDURE_READ, error)))
+        return NULL;
     procedure_tell(handle->procedure, call->job);
     if (handle->procedure->recipe && !read_streams(handle, error))
-        return false;
+        return NULL;
     for (int s = 0; s < handle->count; s++)
         recipe_use_device(&handle->streams[s].recipe, call->settings);
-    *(StwProcedure **)call->data = g_steal_pointer(&handle);
-    return true;
+    return g_steal_pointer(&handle);
+}
+
+static bool open_handle(Call *call, GError **error) {
+    return handle_need_place(call->data, error) &&
+           (*(StwProcedure **)call->data = handle_open(call, error)) != NULL;
 }
 
 StwStatus stw_procedure_open(StwContext *context, const char *folder, const StwOptions *options,
@@ -131,6 +134,17 @@ const StepModel *handle_model(StwProcedure *handle, Job *job, GError **error) {
     handle->model = model;
     model = (StepModel){0};
     return &handle->model;
+}
+
+const Tracking *handle_tracking(StwProcedure *handle, Job *job, GError **error) {
+    Reference reference;
+    const StepModel *model = reader_reference(&(Reader){handle->procedure}, &reference, error)
+                                 ? handle_model(handle, job, error)
+                                 : NULL;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&handle->opening);
+    if (model && !handle->tracking)
+        handle->tracking = tracking_new(reference, model, job, error);
+    return model ? handle->tracking : NULL;
 }
 
 const Backbone *handle_backbone(StwProcedure *handle, int stream, Job *job, GError **error) {

@@ -6,6 +6,7 @@
 #include "features/recipe.h"
 #include "model/model.h"
 #include "procedure/procedure.h"
+#include "review/tracking.h"
 
 typedef struct {
     const char *name;   /* NULL for a lone stream that has none */
@@ -21,11 +22,18 @@ struct StwProcedure {
     double rate;       /* of the rows that the model reads */
     Reducers reducers; /* empty for a procedure made from labels alone */
     GMutex opening;
-    StepModel model; /* has no steps until it is first needed */
+    StepModel model;    /* has no steps until it is first needed */
+    Tracking *tracking; /* NULL until then */
 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StwProcedure, stw_procedure_free)
+
+/* The call's procedure, with its settings "backbone" and "device". */
+StwProcedure *handle_open(Call *call, GError **error);
 
 /* Each is made by the first call that needs it, and kept. Threads may share them. */
 const StepModel *handle_model(StwProcedure *handle, Job *job, GError **error);
+const Tracking *handle_tracking(StwProcedure *handle, Job *job, GError **error);
 const Backbone *handle_backbone(StwProcedure *handle, int stream, Job *job, GError **error);
 
 /* The index of the stream with that name or ending, or -1 and an error. Without a name, frames are

@@ -46,7 +46,7 @@ static const struct {
     {"time-study.xlsx", serve_time_study},
 };
 
-static Reply page_file(const char *name) {
+Reply page_file(const char *name) {
     const char *type = path_has_extension(name, ".js")    ? "text/javascript; charset=utf-8"
                        : path_has_extension(name, ".css") ? "text/css; charset=utf-8"
                                                           : "text/html; charset=utf-8";

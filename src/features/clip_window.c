@@ -6,13 +6,17 @@
 /* Video models are mostly trained on every second to fourth frame of 30 a second. */
 static const double FRAME_RATE = 15;
 
+/* A whole number of frames to a row, so that neighbouring clips share theirs. */
+int clip_stride(BackboneOptions options, double rate) {
+    return (int)fmin(ceil(FRAME_RATE / rate), options.clip);
+}
+
 bool clip_window_move(ClipWindow *window, BackboneOptions options, double rate, double duration,
                       int row, ClipDraw draw, void *data, GError **error) {
     int length = options.clip;
     if (length <= 1)
         return true;
-    /* A whole number of frames to a row, so that neighbouring clips share theirs. */
-    int stride = (int)fmin(ceil(FRAME_RATE / rate), length);
+    int stride = clip_stride(options, rate);
     int kept = window->frames.rgb && row == window->next_row ? length - stride : 0;
     Picture frame = {options.size.width, options.size.height};
     if (!window->frames.rgb &&

@@ -15,6 +15,9 @@ typedef struct {
     int next_row;
 } ClipWindow;
 
+/* The frames by which it moves for each row. */
+int clip_stride(BackboneOptions options, double rate);
+
 /* At either end of the recording, its first or last frame is repeated. */
 bool clip_window_move(ClipWindow *window, BackboneOptions options, double rate, double duration,
                       int row, ClipDraw draw, void *data, GError **error);

@@ -9,7 +9,7 @@
 /* Rows that are made at once, and so held at full width. */
 enum { BLOCK_ROWS = 16 * BACKBONE_RUN };
 
-static bool check_shape(Held held, const Recipe *recipe, GError **error) {
+bool held_check_shape(Held held, const Recipe *recipe, GError **error) {
     if (held.count == 0 || (!held.rows && !held.frames))
         return fail(error, ERROR_INPUT,
                     "there is nothing to segment; give at least one row or frame");
@@ -30,7 +30,7 @@ static bool check_shape(Held held, const Recipe *recipe, GError **error) {
 }
 
 Recording *held_recording_new(Held held, const Recipe *recipe, GError **error) {
-    if (!check_shape(held, recipe, error))
+    if (!held_check_shape(held, recipe, error))
         return NULL;
     double usual = held.frames ? recipe->picture_rate : recipe_table_rate(recipe);
     double rate = held.rate == 0 ? usual : rate_as_stored(held.rate);
@@ -62,7 +62,7 @@ typedef struct {
     const Recipe *recipe;
     const Backbone *backbone;
     Job *job;
-    View view;
+    Framing view;
     RowBlock block;
 } Making;
 
@@ -178,7 +178,7 @@ bool held_scan(Held held, const Recording *recording, const Recipe *recipe,
             backbone_columns(backbone), recipe->columns - recipe_motion_columns(recipe));
     g_auto(Matrix) rows = {0};
     if ((held.frames &&
-         !view_crop(&making.view, recipe->crop, &width, &height, "a frame", error)) ||
+         !framing_crop(&making.view, recipe->crop, &width, &height, "a frame", error)) ||
         !matrix_alloc(&rows, MIN(BLOCK_ROWS, total), recipe->columns, error))
         return false;
     for (int first = 0; first < total; first += BLOCK_ROWS) {

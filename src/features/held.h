@@ -15,6 +15,8 @@ typedef struct {
     size_t width, height;
 } Held;
 
+bool held_check_shape(Held held, const Recipe *recipe, GError **error);
+
 /* A recording without a file or features yet. It fails on what does not fit the recipe. */
 Recording *held_recording_new(Held held, const Recipe *recipe, GError **error);
 

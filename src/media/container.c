@@ -76,21 +76,13 @@ static bool open_format(Container *container, GError **error) {
                 container->path, av_err2str(result));
 }
 
-/* Cover art is no video, and neither is text that FFmpeg offers to draw as a terminal would. */
-static bool is_video(const AVStream *stream) {
-    enum AVCodecID codec = stream->codecpar->codec_id;
-    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-           !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC) && codec != AV_CODEC_ID_ANSI &&
-           codec != AV_CODEC_ID_BINTEXT && codec != AV_CODEC_ID_XBIN && codec != AV_CODEC_ID_IDF;
-}
-
 static bool choose_stream(Container *container, GError **error) {
     AVFormatContext *format = container->format;
     int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
-    if (best >= 0 && is_video(format->streams[best]))
+    if (best >= 0 && ffmpeg_is_video(format->streams[best]))
         container->stream = format->streams[best];
     for (unsigned i = 0; i < format->nb_streams && !container->stream; i++)
-        if (is_video(format->streams[i]))
+        if (ffmpeg_is_video(format->streams[i]))
             container->stream = format->streams[i];
     if (!container->stream)
         return fail(error, ERROR_INPUT, "%s holds no video; give a video or a picture",
@@ -109,8 +101,8 @@ int container_other_videos(const Container *container) {
     int others = 0;
     for (unsigned i = 0; i < container->format->nb_streams; i++) {
         const AVStream *stream = container->format->streams[i];
-        others += stream != container->stream && is_video(stream) && stream->nb_frames != 1 &&
-                  stream->codecpar->width > 0 &&
+        others += stream != container->stream && ffmpeg_is_video(stream) &&
+                  stream->nb_frames != 1 && stream->codecpar->width > 0 &&
                   !(stream->disposition & AV_DISPOSITION_TIMED_THUMBNAILS);
     }
     return others;

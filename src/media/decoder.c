@@ -143,26 +143,13 @@ static bool step(Decoder *decoder, GError **error) {
 }
 
 static bool open_codec(Decoder *decoder, GError **error) {
-    const Container *container = decoder->container;
-    const AVCodecParameters *coded = container->stream->codecpar;
-    const AVCodec *kind = avcodec_find_decoder(coded->codec_id);
-    if (!kind)
-        return fail(error, ERROR_INPUT,
-                    "%s is coded as %s, which this FFmpeg cannot decode; convert it to H.264",
-                    container->path, avcodec_get_name(coded->codec_id));
-    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
     decoder->frame = av_frame_alloc();
     decoder->next = av_frame_alloc();
-    if (!codec || !decoder->frame || !decoder->next)
+    if (!decoder->frame || !decoder->next)
         return ffmpeg_check(AVERROR(ENOMEM), "decode a video", error);
-    int result = avcodec_parameters_to_context(codec, coded);
-    codec->pkt_timebase = container->stream->time_base;
-    codec->max_pixels = LIMIT_PIXELS;
-    codec->thread_count = 1; /* our threads each take their own stretch of video */
-    if (result >= 0)
-        result = avcodec_open2(codec, kind, NULL);
-    return result >= 0 || fail(error, ERROR_INPUT, "%s cannot be decoded (%s); convert it to H.264",
-                               container->path, av_err2str(result));
+    decoder->codec =
+        ffmpeg_decoder_new(decoder->container->stream, decoder->container->path, error);
+    return decoder->codec != NULL;
 }
 
 static bool start(Decoder *decoder, const char *path, GError **error) {

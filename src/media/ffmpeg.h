@@ -38,3 +38,10 @@ AVFrame *ffmpeg_frame_new(int width, int height, enum AVPixelFormat format);
 /* The nine numbers that turn or mirror a frame for display, or NULL. */
 const int32_t *ffmpeg_display_matrix(const AVStream *stream, const AVFrame *frame);
 bool ffmpeg_is_interlaced(const AVFrame *frame);
+bool ffmpeg_is_untagged_hd(const AVFrame *frame);
+/* With square pixels, before it is turned. */
+int ffmpeg_shown_width(AVFormatContext *format, AVStream *stream, AVFrame *frame);
+
+bool ffmpeg_is_video(const AVStream *stream);
+/* An open one, with a single thread. Messages start with the name. */
+AVCodecContext *ffmpeg_decoder_new(const AVStream *stream, const char *name, GError **error);

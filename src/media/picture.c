@@ -102,5 +102,5 @@ bool picture_from_jpeg(Picture *picture, GBytes *jpeg, GError **error) {
         return ffmpeg_check(AVERROR(ENOMEM), "decode a thumbnail", error);
     return ffmpeg_check(decode_jpeg(jpeg, frame), "decode a thumbnail", error) &&
            (picture->rgb || picture_alloc(picture, frame->width, frame->height, error)) &&
-           upright_draw(&upright, frame, (View){0}, *picture, error);
+           upright_draw(&upright, frame, (Framing){0}, *picture, error);
 }

@@ -11,11 +11,11 @@
 /* Shapes that differ by less than this share are the same shape, rounded to whole pixels. */
 static const double SAME_SHAPE = 0.02;
 
-View view_from_matrix(const int32_t *matrix) {
+Framing framing_from_matrix(const int32_t *matrix) {
     if (!matrix)
-        return (View){0};
+        return (Framing){0};
     bool transposed = llabs(matrix[1]) > llabs(matrix[0]);
-    return (View){transposed, matrix[transposed ? 3 : 0] < 0, matrix[transposed ? 1 : 4] < 0};
+    return (Framing){transposed, matrix[transposed ? 3 : 0] < 0, matrix[transposed ? 1 : 4] < 0};
 }
 
 typedef struct {
@@ -29,21 +29,21 @@ static Pixels kept_pixels(int length, double before, double after, bool flipped)
 }
 
 /* The frame is cut and shrunk before it is turned, while there is most to save. */
-static void describe_crop(GString *filters, const AVFrame *frame, View view) {
-    Pixels across = kept_pixels(view.transposed ? frame->height : frame->width, view.left,
-                                view.right, view.flipped_across);
-    Pixels down = kept_pixels(view.transposed ? frame->width : frame->height, view.top, view.bottom,
-                              view.flipped_down);
-    Pixels x = view.transposed ? down : across, y = view.transposed ? across : down;
+static void describe_crop(GString *filters, const AVFrame *frame, Framing framing) {
+    Pixels across = kept_pixels(framing.transposed ? frame->height : frame->width, framing.left,
+                                framing.right, framing.flipped_across);
+    Pixels down = kept_pixels(framing.transposed ? frame->width : frame->height, framing.top,
+                              framing.bottom, framing.flipped_down);
+    Pixels x = framing.transposed ? down : across, y = framing.transposed ? across : down;
     g_string_append_printf(filters, ",crop=%d:%d:%d:%d:exact=1", x.count, y.count, x.first,
                            y.first);
 }
 
-static char *description_new(const AVFrame *frame, View view, Picture picture) {
+static char *description_new(const AVFrame *frame, Framing framing, Picture picture) {
     GString *filters = g_string_new(NULL);
     g_string_printf(filters, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1/1", frame->width,
                     frame->height, frame->format);
-    describe_crop(filters, frame, view);
+    describe_crop(filters, frame, framing);
     /* One field needs no neighbouring frames, which may never have been decoded. */
     if (ffmpeg_is_interlaced(frame))
         g_string_append(filters, ",field=top");
@@ -51,13 +51,14 @@ static char *description_new(const AVFrame *frame, View view, Picture picture) {
     if (av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
         g_string_append(filters, ",format=gbrap,premultiply=inplace=1");
     g_string_append_printf(filters, ",scale=%d:%d:flags=area+full_chroma_int+accurate_rnd",
-                           view.transposed ? picture.height : picture.width,
-                           view.transposed ? picture.width : picture.height);
-    g_string_append(filters, view.bt709 ? ":in_color_matrix=bt709" : "");
+                           framing.transposed ? picture.height : picture.width,
+                           framing.transposed ? picture.width : picture.height);
+    g_string_append(filters, framing.bt709 ? ":in_color_matrix=bt709" : "");
     g_string_append_printf(filters, ",format=%s%s%s%s,buffersink@out",
                            transfer_is_hdr(frame->color_trc) ? "rgb48" : "rgb24",
-                           view.transposed ? ",transpose=cclock_flip" : "",
-                           view.flipped_across ? ",hflip" : "", view.flipped_down ? ",vflip" : "");
+                           framing.transposed ? ",transpose=cclock_flip" : "",
+                           framing.flipped_across ? ",hflip" : "",
+                           framing.flipped_down ? ",vflip" : "");
     return g_string_free(filters, false);
 }
 
@@ -76,8 +77,9 @@ static int build(Upright *upright, const char *description) {
     return 0;
 }
 
-bool upright_draw(Upright *upright, AVFrame *frame, View view, Picture picture, GError **error) {
-    g_autofree char *description = description_new(frame, view, picture);
+bool upright_draw(Upright *upright, AVFrame *frame, Framing framing, Picture picture,
+                  GError **error) {
+    g_autofree char *description = description_new(frame, framing, picture);
     g_autoptr(AVFrame) drawn = av_frame_alloc();
     int result = drawn ? 0 : AVERROR(ENOMEM);
     if (result >= 0 && g_strcmp0(description, upright->description) != 0)
@@ -100,8 +102,8 @@ void upright_clear(Upright *upright) {
     *upright = (Upright){0};
 }
 
-bool view_crop(View *view, Crop crop, int *shown_width, int *shown_height, const char *path,
-               GError **error) {
+bool framing_crop(Framing *framing, Crop crop, int *shown_width, int *shown_height,
+                  const char *path, GError **error) {
     if (crop.width <= 0 || crop.height <= 0)
         return true;
     double width = *shown_width, height = *shown_height;
@@ -116,16 +118,16 @@ bool view_crop(View *view, Crop crop, int *shown_width, int *shown_height, const
                     "%s is %dx%d, and the crop %d,%d,%d,%d reaches outside it; --crop takes "
                     "X,Y,W,H in pixels of the upright picture",
                     path, *shown_width, *shown_height, crop.x, crop.y, crop.width, crop.height);
-    view->left = crop.x / width;
-    view->top = crop.y / height;
-    view->right = right / width;
-    view->bottom = bottom / height;
+    framing->left = crop.x / width;
+    framing->top = crop.y / height;
+    framing->right = right / width;
+    framing->bottom = bottom / height;
     *shown_width = MAX(1, (int)lround(*shown_width * (crop.width / width)));
     *shown_height = MAX(1, (int)lround(*shown_height * (crop.height / height)));
     return true;
 }
 
-bool upright_draw_picture(Upright *upright, Picture source, View view, Picture picture,
+bool upright_draw_picture(Upright *upright, Picture source, Framing framing, Picture picture,
                           GError **error) {
     ffmpeg_quiet();
     g_autoptr(AVFrame) frame = ffmpeg_frame_new(source.width, source.height, AV_PIX_FMT_RGB24);
@@ -134,5 +136,5 @@ bool upright_draw_picture(Upright *upright, Picture source, View view, Picture p
     size_t line = (size_t)source.width * 3;
     for (int y = 0; y < source.height; y++)
         memcpy(frame->data[0] + (size_t)y * frame->linesize[0], source.rgb + y * line, line);
-    return upright_draw(upright, frame, view, picture, error);
+    return upright_draw(upright, frame, framing, picture, error);
 }

@@ -9,14 +9,14 @@ typedef struct {
     bool transposed, flipped_across, flipped_down; /* done in this order */
     double left, top, right, bottom;               /* shares of the shown picture to cut away */
     bool bt709;                                    /* whatever the frame says */
-} View;
+} Framing;
 
 /* The whole frame, turned as a display matrix (or NULL) says. */
-View view_from_matrix(const int32_t *matrix);
+Framing framing_from_matrix(const int32_t *matrix);
 
-/* Cuts the view of a picture that is shown at that size, and gives the size that is left. */
-bool view_crop(View *view, Crop crop, int *shown_width, int *shown_height, const char *path,
-               GError **error);
+/* Cuts the framing of a picture that is shown at that size, and gives the size that is left. */
+bool framing_crop(Framing *framing, Crop crop, int *shown_width, int *shown_height,
+                  const char *path, GError **error);
 
 /* Keeps its filters from one frame to the next. All zeros is valid. */
 typedef struct {
@@ -29,6 +29,7 @@ void upright_clear(Upright *upright);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Upright, upright_clear)
 
 /* Fills an allocated picture. The result depends on this frame alone. */
-bool upright_draw(Upright *upright, AVFrame *frame, View view, Picture picture, GError **error);
-bool upright_draw_picture(Upright *upright, Picture source, View view, Picture picture,
+bool upright_draw(Upright *upright, AVFrame *frame, Framing framing, Picture picture,
+                  GError **error);
+bool upright_draw_picture(Upright *upright, Picture source, Framing framing, Picture picture,
                           GError **error);

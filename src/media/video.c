@@ -7,11 +7,7 @@
 #include "media/tiff.h"
 #include "media/upright.h"
 
-#include <libavutil/pixdesc.h>
 #include <math.h>
-
-/* A header that claims pixels wider or narrower than this is wrong. */
-static const double WIDEST_PIXEL = 8;
 
 struct Video {
     VideoOptions options;
@@ -23,7 +19,7 @@ struct Video {
     int part;            /* the picture, page or chapter that is open */
     Decoder *decoder;
     bool damaged; /* a part that is closed was */
-    View view;
+    Framing framing;
     /* Callers alternate between two sizes, such as a sample and its thumbnail. */
     Upright uprights[2];
     int first_width, first_height;
@@ -36,36 +32,24 @@ static bool open_decoder(Video *video, const char *path, GError **error) {
     video->damaged |= video->decoder && decoder_damaged(video->decoder);
     decoder_free(video->decoder);
     video->decoder = decoder;
-    View turned = view_from_matrix(
+    Framing turned = framing_from_matrix(
         ffmpeg_display_matrix(decoder_container(decoder)->stream, decoder_frame(decoder)));
-    video->view.transposed = turned.transposed;
-    video->view.flipped_across = turned.flipped_across;
-    video->view.flipped_down = turned.flipped_down;
+    video->framing.transposed = turned.transposed;
+    video->framing.flipped_across = turned.flipped_across;
+    video->framing.flipped_down = turned.flipped_down;
     return true;
-}
-
-/* Players take video without colour tags for BT.709 where it is larger than standard definition. */
-static bool is_untagged_hd(const AVFrame *frame) {
-    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
-    bool yuv = format && format->nb_components >= 3 && !(format->flags & AV_PIX_FMT_FLAG_RGB);
-    return yuv && frame->colorspace == AVCOL_SPC_UNSPECIFIED &&
-           (MAX(frame->width, frame->height) >= 1280 || MIN(frame->width, frame->height) > 576);
 }
 
 static VideoInfo describe(const Video *video) {
     const Container *container = decoder_container(video->decoder);
     AVFrame *frame = decoder_frame(video->decoder);
-    double pixel =
-        av_q2d(av_guess_sample_aspect_ratio(container->format, container->stream, frame));
-    if (!(pixel >= 1 / WIDEST_PIXEL && pixel <= WIDEST_PIXEL))
-        pixel = 1;
-    int width = MAX(1, (int)lround(frame->width * pixel));
+    int width = ffmpeg_shown_width(container->format, container->stream, frame);
     return (VideoInfo){
-        .width = video->view.transposed ? frame->height : width,
-        .height = video->view.transposed ? width : frame->height,
+        .width = video->framing.transposed ? frame->height : width,
+        .height = video->framing.transposed ? width : frame->height,
         .frame_rate =
             video->count ? video_picture_rate(video->options) : 1 / container->frame_period,
-        .untagged_hd = is_untagged_hd(frame),
+        .untagged_hd = ffmpeg_is_untagged_hd(frame),
     };
 }
 
@@ -83,8 +67,8 @@ Video *video_open(const char *path, VideoOptions options, GError **error) {
     if (!open_decoder(video, video->pictures ? video->pictures->pdata[0] : path, error))
         return NULL;
     video->info = describe(video);
-    return view_crop(&video->view, options.crop, &video->info.width, &video->info.height, path,
-                     error)
+    return framing_crop(&video->framing, options.crop, &video->info.width, &video->info.height,
+                        path, error)
                ? g_steal_pointer(&video)
                : NULL;
 }
@@ -158,10 +142,10 @@ bool video_picture(Video *video, Picture picture, GError **error) {
         video->first_height = picture.height;
     }
     bool other = picture.width != video->first_width || picture.height != video->first_height;
-    video->view.bt709 =
-        is_untagged_hd(decoder_frame(video->decoder)) && !video->options.always_bt601;
-    if (upright_draw(&video->uprights[other], decoder_frame(video->decoder), video->view, picture,
-                     error))
+    video->framing.bt709 =
+        ffmpeg_is_untagged_hd(decoder_frame(video->decoder)) && !video->options.always_bt601;
+    if (upright_draw(&video->uprights[other], decoder_frame(video->decoder), video->framing,
+                     picture, error))
         return true;
     g_prefix_error(error, "%s: ", decoder_container(video->decoder)->path);
     return false;

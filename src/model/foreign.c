@@ -167,3 +167,15 @@ bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own,
         memset(foreign, 0, (size_t)features.rows);
     return g_steal_pointer(&foreign);
 }
+
+bool landmarks_are_far(const Landmarks *landmarks, float usual, const float *row) {
+    double bar = FROM_ALL.ratio * usual + FROM_ALL.spreads * landmarks->spread;
+    double nearest = INFINITY, mean = 0;
+    for (int i = 0; i < landmarks->rows.rows && nearest > bar; i++) {
+        double distance =
+            vector_squared_distance(matrix_row(landmarks->rows, i), row, landmarks->rows.cols);
+        nearest = fmin(nearest, distance);
+        mean += distance / landmarks->rows.rows;
+    }
+    return nearest > fmax(bar, UNMATCHED * mean);
+}

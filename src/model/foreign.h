@@ -26,3 +26,7 @@ void landmarks_clear(Landmarks *landmarks);
  * NULL. distance, unless NULL, gets the usual row's squared distance to the nearest landmark. */
 bool *foreign_rows_new(const Landmarks *landmarks, Matrix features, int own,
                        const Constraints *constraints, float *distance, GError **error);
+
+/* Whether one row lies as far from all landmarks as a foreign part does, where the usual row lies
+ * at that squared distance from the nearest. */
+bool landmarks_are_far(const Landmarks *landmarks, float usual, const float *row);

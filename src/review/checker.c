@@ -80,8 +80,9 @@ static json_t *deviation_to_json(const Checker *checker, const Recording *record
     int step = deviation->step;
     double start = recording_time(recording, deviation->first);
     double end = recording_time(recording, deviation->end);
-    g_autofree char *sentence = deviation_sentence_new(deviation, &checker->rules, checker->timings,
-                                                       start, end, is_stated(checker, deviation));
+    g_autofree char *sentence =
+        deviation_sentence_new(deviation, &checker->rules, checker->timings, start, end,
+                               is_stated(checker, deviation) ? SAID_STATED : SAID_UNSURE);
     return json_pack("{ss ss? so so so ss}", "kind", deviation_kind_name(deviation->kind), "step",
                      step < 0 ? NULL : task_graph_step(reference.graph, step)->name, "start",
                      json_rounded(start, 3), "end", json_rounded(end, 3), "confidence",

@@ -7,8 +7,6 @@
 #include "review/activity.h"
 
 enum { MOST_MEASURED = 64, REACHES_IN_RECORDING = 100 };
-/* Trembling and noise are activity within the near reach, but not within this many times that. */
-enum { WIDE_REACHES = 3 };
 /* Shares of the usual activity: effort rises between them. */
 static const double STILL = 0.25, MOVING = 0.5;
 /* A segment without any movement must still take its time. */
@@ -24,17 +22,18 @@ static double *activity_at_new(const Pace *pace, Matrix features, int scale, GEr
                         pace->reach * (scale ? WIDE_REACHES : 1), error);
 }
 
+double effort_of(const Pace *pace, int step, double near, double wide) {
+    const Usual *usual = &pace->usual[step >= 0 ? step : task_graph_size(pace->reference.graph)];
+    double share = fmin((near + 1e-9) / (usual->activity[0] + 1e-9),
+                        (wide + 1e-9) / (usual->activity[1] + 1e-9));
+    return CLAMP((share - STILL) / (MOVING - STILL), LEAST_EFFORT, 1);
+}
+
 double *effort_new(const Pace *pace, Matrix features, const int *steps, GError **error) {
     g_autofree double *wide = activity_at_new(pace, features, 1, error);
     double *effort = wide ? activity_at_new(pace, features, 0, error) : NULL;
-    for (int t = 0; effort && t < features.rows; t++) {
-        const Usual *usual =
-            &pace->usual[steps && steps[t] >= 0 ? steps[t]
-                                                : task_graph_size(pace->reference.graph)];
-        double share = fmin((effort[t] + 1e-9) / (usual->activity[0] + 1e-9),
-                            (wide[t] + 1e-9) / (usual->activity[1] + 1e-9));
-        effort[t] = CLAMP((share - STILL) / (MOVING - STILL), LEAST_EFFORT, 1);
-    }
+    for (int t = 0; effort && t < features.rows; t++)
+        effort[t] = effort_of(pace, steps ? steps[t] : ROW_BACKGROUND, effort[t], wide[t]);
     return effort;
 }
 

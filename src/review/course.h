@@ -5,6 +5,9 @@
 #include "model/model.h"
 #include "review/reference.h"
 
+/* Trembling and noise are activity within the near reach, but not within this many times that. */
+enum { WIDE_REACHES = 3 };
+
 typedef struct {
     double activity[2]; /* near and wide */
     double effort;      /* summed over a recording that has the step */
@@ -26,6 +29,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pace, pace_clear)
 /* From next to 0 where the work stalls to 1 where it goes on. Given each row's step, it is
  * measured against what is usual in that, so that waiting can be work too. */
 double *effort_new(const Pace *pace, Matrix features, const int *steps, GError **error);
+/* That of one row, from its activities. */
+double effort_of(const Pace *pace, int step, double near, double wide);
 
 typedef struct {
     Labelling steps; /* the segments', except where the work runs backwards */

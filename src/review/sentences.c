@@ -45,7 +45,7 @@ static char *count_sentence_new(const Deviation *deviation, const TaskGraph *gra
 }
 
 char *deviation_sentence_new(const Deviation *deviation, const Rules *rules, const Timing *timings,
-                             double start, double end, bool stated) {
+                             double start, double end, Saying saying) {
     Reference reference = rules->reference;
     g_autofree char *at = clock_new(start);
     if (deviation->kind == DEVIATION_UNKNOWN)
@@ -62,10 +62,15 @@ char *deviation_sentence_new(const Deviation *deviation, const Rules *rules, con
     if (deviation->kind == DEVIATION_SKIPPED)
         return g_strdup_printf(
             "%s %s skipped at %s%s%s; %d of %d recordings do it", step,
-            stated ? "was" : "may have been", at, deviation->other < 0 ? "" : ", after ",
+            saying == SAID_UNSURE ? "may have been" : "was", at,
+            deviation->other < 0  ? ""
+            : saying == SAID_LIVE ? ", before "
+                                  : ", after ",
             deviation->other < 0 ? "" : task_graph_step(reference.graph, deviation->other)->name,
             (int)timing.count, (int)timings[task_graph_size(reference.graph)].count);
-    return g_strdup_printf("%s at %s took %s %.1f s; it usually takes %.1f s", step, at,
-                           deviation->kind == DEVIATION_TOO_LONG ? "all of" : "only",
+    return g_strdup_printf("%s at %s %s %.1f s; it usually takes %.1f s", step, at,
+                           deviation->kind == DEVIATION_TOO_SHORT ? "took only"
+                           : saying == SAID_LIVE                  ? "is still going on after"
+                                                                  : "took all of",
                            deviation->time, timing_usual(timing));
 }

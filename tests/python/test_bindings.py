@@ -45,6 +45,21 @@ def test_every_command_has_a_function():
     assert {re.sub("[ -]", "_", name) for name in commands} <= set(stepwise.__all__)
 
 
+def test_a_tracker_gives_the_events_of_watch(procedure):
+    rows = take([0, 1, 3], seed=7)
+    tracker = stepwise.Procedure(procedure).tracker(rate=10)
+    states = [tracker.push(row) for row in np.repeat(rows, 2, axis=0)]
+    assert (states[20].step, states[20].next) == ("step-1", ["step-2"])
+    assert 0 < states[20].progress < states[80].progress < states[-1].progress < 0.9
+    with pytest.raises(stepwise.UsageError, match="push one row"):
+        tracker.push(rows)
+    with pytest.raises(stepwise.InputError, match="3 columns"):
+        tracker.push([1, 2, 3])
+    events = [event for state in [*states, tracker.end()] for event in state.events]
+    assert [(e["kind"], e["step"]) for e in events if "kind" in e] == [("skipped", "step-3")]
+    assert stepwise.watch(procedure, rows)["events"] == events
+
+
 def test_an_open_procedure_gives_what_the_commands_give(procedure):
     opened = stepwise.Procedure(procedure)
     graph = stepwise.graph(procedure)
