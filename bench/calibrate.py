@@ -20,7 +20,17 @@ from words import MAIN, OTHERS, WAYS, Trial, calibration_error, overlap, ranking
 
 Array = NDArray[np.float64]
 SECONDS, RIGHT, CUES = 0, 1, slice(2, None)  # the columns of a run's guesses
-USED = ("marks", "three-marked", "transcripts", "answers", "one-labelled", "three-labelled", "none")
+USED = (
+    "marks",
+    "three-marked",
+    "transcripts",
+    "answers",
+    "one-labelled",
+    "three-labelled",
+    "outline",
+    "outline-1-answer",
+    "none",
+)
 
 
 def guesses(tool: Tool, data: Path, way: str, group: DataSet) -> Array:

@@ -42,7 +42,7 @@ extern const CliCommand learn_cli, relearn_cli, ask_cli, segment_cli, check_cli,
     find_cli, rename_cli, graph_cli, report_cli, train_planner_cli, plan_cli, walk_cli,
     features_cli, convert_cli, eval_steps_cli, eval_plan_cli, eval_walk_cli, demo_cli;
 extern const CliCommand watch_cli, edit_cli, guide_cli, describe_cli, curate_cli, annotate_cli,
-    cache_cli;
+    cache_cli, level_cli;
 
 /* In the order of --help. */
 extern const CliCommand *const cli_commands[];

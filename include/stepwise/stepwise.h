@@ -114,6 +114,9 @@ StwStatus stw_ask(StwContext *context, const char *procedure, const StwOptions *
 /* Cuts new recordings into the procedure's steps. */
 StwStatus stw_segment(StwContext *context, const char *procedure, const char *const *inputs,
                       const StwOptions *options, StwResult **result);
+/* Switches to the level of detail "coarse", "usual" or "fine". NULL only shows the levels. */
+StwStatus stw_level(StwContext *context, const char *procedure, const char *level,
+                    const StwOptions *options, StwResult **result);
 /* Renames a step everywhere; onto another step's name, it merges the two. */
 StwStatus stw_rename(StwContext *context, const char *procedure, const char *old_name,
                      const char *new_name, const StwOptions *options, StwResult **result);

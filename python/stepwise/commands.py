@@ -139,6 +139,12 @@ def annotate(procedure: Text, data_set: Text, folder: Text, **options: Option) -
         return _run(stage, "annotate", options, procedure, data_set, folder)
 
 
+def level(procedure: Text, name: str | None = None, **options: Option) -> Result:
+    """Switches to the level of detail "coarse", "usual" or "fine", or only shows the levels."""
+    with _staging() as stage:
+        return _run(stage, "level", options, procedure, name)
+
+
 def rename(procedure: Text, old: str, new: str, **options: Option) -> Result:
     """Renames a step everywhere; onto another step's name, it merges the two."""
     with _staging() as stage:

@@ -16,7 +16,7 @@ static const Command *const COMMANDS[] = {
     &walk_command,      &features_command,  &convert_command,       &eval_steps_command,
     &eval_plan_command, &eval_walk_command, &demo_command,          &edit_command,
     &guide_command,     &describe_command,  &curate_command,        &annotate_command,
-    &cache_command,     &watch_command,
+    &cache_command,     &watch_command,     &level_command,
 };
 
 static const Setting common_settings[] = {

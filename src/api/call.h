@@ -49,8 +49,8 @@ static inline void add_settings(GPtrArray *tables, const Setting *table) {
 }
 
 /* Each is defined beside its public function. */
-extern const Command learn_command, relearn_command, ask_command, segment_command, rename_command,
-    graph_command, report_command, check_command, align_command, find_command,
+extern const Command learn_command, relearn_command, ask_command, segment_command, level_command,
+    rename_command, graph_command, report_command, check_command, align_command, find_command,
     train_planner_command, plan_command, walk_command, features_command, convert_command,
     eval_steps_command, eval_plan_command, eval_walk_command, demo_command;
 extern const Command watch_command, edit_command, guide_command, describe_command, curate_command,

@@ -197,8 +197,12 @@ static bool fit_stream(const Loading *loading, int stream, Tensors *model, const
     FeatureSource source = {(int)parts->len, read_full, &(Parts){store, parts},
                             json_object_get(feature_store_recipe(store), "motion") != NULL};
     int count = streams_count(loading->streams), columns = settings_int(settings, "reduce.columns");
-    if (count == 1)
+    if (count == 1) {
+        const json_t *pooling = json_object_get(feature_store_recipe(store), "pooling");
+        int grid = (int)json_integer_value(json_object_get(pooling, "grid"));
+        source.cells = grid * grid;
         return reduce_fit(model, source, settings, job, error);
+    }
     g_autoptr(Settings) narrower = settings_copy(settings);
     g_autofree char *each =
         g_strdup_printf("%d", MIN(columns, MAX(columns / count, FEWEST_COLUMNS)));

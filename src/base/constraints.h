@@ -25,3 +25,5 @@ static inline const Constraints *constraints_at(const Constraints *each, int ind
 
 /* Whether anything was said. NULL says nothing. */
 bool constraints_any(const Constraints *constraints);
+/* Whether any of that many speaks of a step. The array may be NULL. */
+bool constraints_name_step(const Constraints *each, int count, int step);

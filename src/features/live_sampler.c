@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-/*SHIM*/
-typedef void Motion;
-#define motion_gap(a, b) ((void)a, 0)
-#define recipe_motion_columns(r) 0
-#define motion_new(a, b, c) NULL
-#define motion_free(m)
-#define motion_has(a, b) true
-#define motion_add(a, b, c) (void)c
-#define motion_describe(a, b, c) (void)0
-/*SHIM*/
 struct LiveSampler {
     const Recipe *recipe;
     BackboneStream *stream;
@@ -39,7 +29,7 @@ LiveSampler *live_sampler_new(const Recipe *recipe, const Backbone *backbone, do
                              backbone_stream_new(backbone, error),
                              backbone_columns(backbone),
                              .clip_stride = clip_stride(recipe->options, recipe->rate),
-                             .gap = 0 /*recipe->motion*/ ? motion_gap(frame_rate, recipe->rate) : 0,
+                             .gap = recipe->motion ? motion_gap(frame_rate, recipe->rate) : 0,
                              .earlier = NAN};
     FrameSize size = recipe->options.size;
     bool made =
@@ -53,7 +43,7 @@ LiveSampler *live_sampler_new(const Recipe *recipe, const Backbone *backbone, do
         matrix_alloc(&sampler->row, 1, recipe->columns, error) &&
         (recipe->options.clip <= 1 ||
          picture_alloc(&sampler->clip, size.width, recipe->options.clip * size.height, error)) &&
-        (!0 /*recipe->motion*/ || (sampler->motion = motion_new(size.width, size.height, error)));
+        (!recipe->motion || (sampler->motion = motion_new(size.width, size.height, error)));
     if (!made)
         g_clear_pointer(&sampler, live_sampler_free);
     return sampler;

@@ -85,22 +85,6 @@ static bool follow_votes(Naming *naming, GError **error) {
     return true;
 }
 
-static bool is_taught(const Knowledge *knowledge, int count, int step) {
-    for (int i = 0; knowledge->constraints && i < count; i++) {
-        const Constraints *each = &knowledge->constraints[i];
-        bool taught = false;
-        for (int row = 0; row < each->given.rows; row++)
-            taught |= each->given.step[row] == step;
-        for (guint m = 0; each->marks && m < each->marks->len; m++)
-            taught |= g_array_index(each->marks, Mark, m).step == step;
-        for (guint t = 0; each->transcript && t < each->transcript->len; t++)
-            taught |= g_array_index(each->transcript, int, t) == step;
-        if (taught)
-            return true;
-    }
-    return false;
-}
-
 /* The outline's steps of which nothing else was said take the free states nearest to their places.
  * by_time has the found states in their usual order. */
 static bool follow_outline(Naming *naming, const Knowledge *knowledge, int count,
@@ -109,7 +93,8 @@ static bool follow_outline(Naming *naming, const Knowledge *knowledge, int count
     g_autofree double *cost = g_new0(double, (size_t)listed * naming->found);
     g_autofree bool *taught = g_new(bool, listed);
     for (int i = 0; i < listed; i++) {
-        taught[i] = is_taught(knowledge, count, g_array_index(knowledge->outline, int, i));
+        taught[i] = constraints_name_step(knowledge->constraints, count,
+                                          g_array_index(knowledge->outline, int, i));
         for (int rank = 0; !taught[i] && rank < naming->found; rank++) {
             double apart = (i + 0.5) / listed - (rank + 0.5) / naming->found;
             cost[i * naming->found + rank] = apart * apart + naming->taken[by_time[rank]];

@@ -213,8 +213,10 @@ static bool search(SegmentProblem problem, const Folding *folding, Knowledge kno
 
 static void resume(const Labelling *earlier, Learned *learned) {
     for (int i = 0; i < learned->count; i++)
-        for (int row = 0; row < earlier[i].rows; row++)
+        for (int row = 0; row < earlier[i].rows; row++) {
             learned->labellings[i].step[row] = earlier[i].step[row];
+            learned->labellings[i].confidence[row] = earlier[i].confidence[row];
+        }
 }
 
 static FitEffort effort_of(const FitProblem *fit, const StepModel *earlier) {
@@ -275,7 +277,7 @@ static bool learn_in_order(SegmentProblem problem, Knowledge knowledge, const ch
         return false;
     problem.states = viewed.states = learned->states;
     g_auto(Learned) rival = {0};
-    bool final = false;
+    bool final = knowledge.final;
     if (!allocate_labellings(learned, &problem, error) ||
         (!knowledge.earlier &&
          !search(viewed, &folding, knowledge, tensors, learned, &rival, &final, error)))

@@ -35,6 +35,7 @@ typedef struct {
      * Its states from `named` on are the earlier steps that the user has not named. */
     const Labelling *earlier;
     const json_t *quality; /* NULL, or that of the earlier labelling */
+    bool final;            /* the earlier labelling is to stay as it is */
 } Knowledge;
 
 /* `model` gets the method's tensors and the step model, whose steps are the states. With an

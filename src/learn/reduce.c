@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "features/motion.h"
 #include "learn/content_order.h"
+#include "learn/reduce_grid.h"
 #include "math/linear.h"
 #include "math/pca.h"
 #include "math/quantile.h"
@@ -15,6 +16,8 @@
 const Setting reduce_settings[] = {
     {"reduce.columns", SETTING_INT, "192", "N", "Columns kept of each sample's features", 1, 4096},
     {"reduce.motion", SETTING_REAL, "0.25", "SHARE", "Motion's share of their variance", 0, 0.9},
+    {"reduce.cells", SETTING_INT, "0", "N",
+     "Columns also kept of each cell of the grid, for a head to attend to", 0, 256},
     {0},
 };
 
@@ -212,14 +215,18 @@ bool reduce_fit(Tensors *model, FeatureSource source, const Settings *settings, 
         return false;
 
     int columns = settings_int(settings, "reduce.columns");
+    int in_cell = settings_int(settings, "reduce.cells");
     if (source.has_motion)
         keep_motion_units(mean, scale);
-    if (source.has_motion || rows.cols > columns) {
+    if (source.has_motion || rows.cols > columns || in_cell) {
         standardise(rows, mean, scale);
         double share = settings_real(settings, "reduce.motion");
         if (!take_out_scenes(&sample, rows, error) ||
             !(source.has_motion ? fit_with_motion(model, rows, columns, share, &axes, error)
-                                : fit_axes(rows, columns, &axes, error)))
+                                : fit_axes(rows, MIN(columns, rows.cols), &axes, error)) ||
+            (in_cell &&
+             !reduce_grid_fit(model, rows, rows.cols - source.has_motion * MOTION_COLUMNS,
+                              source.cells, in_cell, &axes, error)))
             return false;
         tensors_take(model, "reduce.axes", &axes);
     }

@@ -17,6 +17,7 @@ typedef struct {
     bool (*read)(void *data, int index, Matrix *features, GError **error); /* thread-safe */
     void *data;
     bool has_motion; /* in its last columns; see features/motion.h */
+    int cells;       /* of the backbone's grid, or 0 */
 } FeatureSource;
 
 /* Adds tensors named "reduce.*" to the model. */

@@ -40,7 +40,8 @@ static float transitions_of(const Posterior *posterior, const Dynamics *dynamics
 }
 
 GArray *guesses_new(const Posterior *posterior, const Parameters *parameters, const Cells *cells,
-                    bool listed, bool taught) {
+                    bool listed, const StepModel *model) {
+    bool taught = model->taught > 0;
     GArray *guesses = g_array_new(false, false, sizeof(Guess));
     int count = cells->values.rows;
     g_autofree int *totals = g_new0(int, parameters->dynamics.steps + 1);
@@ -58,6 +59,8 @@ GArray *guesses_new(const Posterior *posterior, const Parameters *parameters, co
         Guess guess = {first, end, {[CUE_ONE] = 1, [CUE_MARKED] = marked, listed, !taught}};
         Duration usual = parameters->dynamics.durations[label];
         float size = (float)(end - first), *cues = guess.cues;
+        cues[CUE_SCARCE] = taught ? (float)model->steps / ((float)model->steps + model->taught) : 0;
+        cues[CUE_OUTLINED] = model->outlined.data[label];
         cues[CUE_MARGIN] = margin_of(posterior, parameters, cells, guess, separation);
         cues[CUE_POSTERIOR] = logf((occupancy / size + 0.02F) / (1.02F - occupancy / size));
         cues[CUE_LENGTH] = logf(size / parameters->length);

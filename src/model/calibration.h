@@ -2,7 +2,7 @@
  * overstates it, since it takes the model for true. */
 #pragma once
 
-#include "model/posterior.h"
+#include "model/model.h"
 
 /* What the confidence is predicted from. Probabilities and ratios are taken as logarithms. */
 enum {
@@ -17,6 +17,8 @@ enum {
     CUE_MARKED,      /* whether it holds a mark */
     CUE_LISTED,      /* whether the order of steps was given */
     CUE_UNTAUGHT,    /* whether the model has had none of the user's word */
+    CUE_SCARCE,      /* from 1 towards 0, as it has had more words a step */
+    CUE_OUTLINED,    /* whether its step has its name from an outline alone */
     CUES
 };
 
@@ -25,10 +27,9 @@ typedef struct {
     float cues[CUES];
 } Guess;
 
-/* Of Guess: the runs of an inferred posterior's labels. listed says that their order was given,
- * and taught that the model has had any of the user's word. */
+/* Of Guess: the runs of an inferred posterior's labels. listed says that their order was given. */
 GArray *guesses_new(const Posterior *posterior, const Parameters *parameters, const Cells *cells,
-                    bool listed, bool taught);
+                    bool listed, const StepModel *model);
 
 /* offset is what calibration_offset gave. */
 float guess_confidence(const Guess *guess, float offset);

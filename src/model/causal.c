@@ -18,8 +18,6 @@ static const float SCENE_CELLS = 0.5F;
 static const float PRIOR = 0.2F;
 /* A phase's also starts from this share at the mean of its step, since it has few cells. */
 static const float PHASE_PRIOR = 0.3F;
-/* As in emissions.c and fit.c. */
-static const float CARRIES_OVER = 0.6F, SCATTER_SPAN = 0.25F;
 
 CausalView causal_view_of(const CausalModel *causal) {
     const View *view = &causal->model->view;
@@ -161,7 +159,7 @@ static bool add_example(Examples *examples, CausalModel *causal, Matrix features
 static bool gather_examples(Examples *examples, CausalModel *causal, const Matrix *features,
                             const Labelling *labellings, int count, GError **error) {
     const StepModel *model = causal->model;
-    int *starts = examples->starts = g_new0(int, (size_t)count * PLAYS + 1);
+    int *starts = examples->starts = g_new0(int, (size_t)count *PLAYS + 1);
     for (int i = 0; i < PLAYS * count; i++)
         starts[i + 1] = starts[i] + cells_in(causal, features[i / PLAYS].rows);
     int all = starts[PLAYS * count];
@@ -171,7 +169,8 @@ static bool gather_examples(Examples *examples, CausalModel *causal, const Matri
         !(examples->places = alloc_new(Place, all, error)))
         return false;
     for (int i = 0; i < count; i++)
-        if (!add_example(examples, causal, features[i], &labellings[i], starts + i * PLAYS, segments, error))
+        if (!add_example(examples, causal, features[i], &labellings[i], starts + i * PLAYS,
+                         segments, error))
             return false;
     for (int label = 0; label <= model->steps; label++)
         causal->lengths[label] /= fmaxf(segments[label], 1);

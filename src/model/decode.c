@@ -49,7 +49,7 @@ bool decode_cells(Decoding *decoding, const StepModel *model, const Parameters *
         return false;
     g_clear_pointer(&decoding->guesses, g_array_unref);
     decoding->guesses = guesses_new(&decoding->posterior, parameters, &decoding->cells,
-                                    constraints_give_order(constraints), model->taught > 0);
+                                    constraints_give_order(constraints), model);
     return true;
 }
 

@@ -7,6 +7,9 @@
 /* The share of a mean that holds in another recording. At 1, the labels with the fewest examples
  * lie furthest from every new cell, and lose to the vaguest. */
 static const float CARRIES_OVER = 0.6F;
+/* Scatter is measured between means over this share of a step. A decision rests on many cells, so
+ * what misleads it is slow scatter, such as one person's way of working, and not flicker. */
+static const float SCATTER_SPAN = 0.25F;
 
 typedef struct {
     Matrix means;   /* 2 labels x width: the levels, then the slopes */

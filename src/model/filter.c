@@ -14,7 +14,8 @@ static const float ORDER_WEIGHT = 1.5F;
 static const float BREAKS_OFF = 0.05F, TURNS_BACK = 0.001F, TURNS_ON = 0.05F;
 /* That a recording starts anywhere in the task, and that it starts backwards. */
 static const float STARTS_ANYWHERE = 0.1F, STARTS_BACKWARDS = 0.02F;
-/* That a pause follows a step where no recording has one. It then stands for what is like no step. */
+/* That a pause follows a step where no recording has one. It then stands for what is like no step.
+ */
 static const float UNSEEN_PAUSE = 0.02F;
 /* The share of a phase that can move on in one cell; a step that is faster leaves from any phase.
  */
@@ -132,7 +133,8 @@ static float predict_step(Filter *filter, int direction, int step, float effort)
     const CausalModel *causal = filter->causal;
     int phases = causal->phases, first = causal_state(causal, direction, step, 0);
     float length = fmaxf(causal->lengths[step], 1), speed = (float)phases / length;
-    float pause = causal->lengths[filter->steps] > 0 ? causal->model->parameters.dynamics.pause : UNSEEN_PAUSE;
+    float pause = causal->lengths[filter->steps] > 0 ? causal->model->parameters.dynamics.pause
+                                                     : UNSEEN_PAUSE;
     float onward = fminf(speed, FASTEST), leaving = 0;
     float early = fminf(BREAKS_OFF / length + (speed - onward) / (float)phases, 1 - FASTEST);
     float turn = effort * (direction == FORWARDS ? TURNS_BACK : TURNS_ON) / causal->length;

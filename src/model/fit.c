@@ -24,9 +24,6 @@ static const float GUESSED_RECORDINGS = 2;
 static const double LEAST_BACKGROUND = 0.02;
 /* A mark speaks for this share of a step on either side. */
 static const float MARK_REACH = 0.12F;
-/* Scatter is measured between means over this share of a step. A decision rests on many cells, so
- * what misleads it is slow scatter, such as one person's way of working, and not flicker. */
-static const float SCATTER_SPAN = 0.25F;
 
 typedef struct {
     int recording;
@@ -412,6 +409,17 @@ static bool try_rival(Fit *fit, GError **error) {
     return true;
 }
 
+static bool find_outlined(StepModel *model, FitProblem problem, GError **error) {
+    if (!matrix_alloc(&model->outlined, 1, problem.steps + 1, error))
+        return false;
+    for (guint i = 0; problem.outline && i < problem.outline->len; i++) {
+        int step = g_array_index(problem.outline, int, i);
+        model->outlined.data[step] =
+            !constraints_name_step(problem.constraints, problem.count, step);
+    }
+    return true;
+}
+
 bool step_model_fit_view(StepModel *model, FitProblem problem, GError **error) {
     g_auto(Fit) fit = {model, problem};
     choose_examples(&fit);
@@ -424,7 +432,7 @@ bool step_model_fit(StepModel *model, FitProblem problem, Labelling *labellings,
     model->steps = problem.steps;
     if (problem.effort != FIT_ONWARD || model->taught == 0)
         model->taught = (float)fit_words(&problem);
-    if (!fit_view(&fit, error))
+    if (!find_outlined(model, problem, error) || !fit_view(&fit, error))
         return false;
     fit.length = view_step_cells(&model->view, problem.steps);
     fit.guess_weight = model->taught > 0 ? fminf(GUESSED_RECORDINGS / (float)fit.count, 1) : 1;

@@ -23,6 +23,7 @@ void step_model_clear(StepModel *model) {
     landmarks_clear(&model->landmarks);
     view_clear(&model->view);
     matrix_clear(&model->counts);
+    matrix_clear(&model->outlined);
     matrix_clear(&model->precision);
     parameters_clear(&model->parameters);
 }
@@ -50,6 +51,7 @@ bool step_model_save(const StepModel *model, Tensors *tensors, GError **error) {
            tensors_put_copy(tensors, "steps.landmarks", model->landmarks.rows, error) &&
            tensors_put_copy(tensors, "steps.axes", model->view.axes, error) &&
            tensors_put_copy(tensors, "steps.scene", model->view.scene, error) &&
+           tensors_put_copy(tensors, "steps.outlined", model->outlined, error) &&
            tensors_put_copy(tensors, "steps.counts", model->counts, error) &&
            tensors_put_copy(tensors, "steps.precision", model->precision, error);
 }
@@ -95,6 +97,9 @@ bool step_model_load(StepModel *model, const Tensors *tensors, int columns, GErr
     return load(tensors, "steps.scene", 1, model->view.axes.rows, &model->view.scene, error) &&
            load(tensors, "steps.counts", 1, tally_size(model->steps + 1, width), &model->counts,
                 error) &&
+           (tensors_find(tensors, "steps.outlined").data
+                ? load(tensors, "steps.outlined", 1, model->steps + 1, &model->outlined, error)
+                : matrix_alloc(&model->outlined, 1, model->steps + 1, error)) &&
            load(tensors, "steps.precision", width, width, &model->precision, error) &&
            step_model_estimate(model, error);
 }
@@ -103,11 +108,15 @@ bool step_model_renumber(StepModel *model, const int *becomes, int steps, GError
     g_autofree int *labels = g_new(int, model->steps + 1);
     for (int step = 0; step <= model->steps; step++)
         labels[step] = step < model->steps ? label_of_step(becomes[step], steps) : steps;
-    g_auto(Matrix) old = matrix_steal(&model->counts);
+    g_auto(Matrix) old = matrix_steal(&model->counts), outlined = matrix_steal(&model->outlined);
     Tally tally = step_model_tally(model, old);
     model->steps = steps;
-    if (!matrix_alloc(&model->counts, 1, tally_size(steps + 1, view_width(&model->view)), error))
+    if (!matrix_alloc(&model->counts, 1, tally_size(steps + 1, view_width(&model->view)), error) ||
+        !matrix_alloc(&model->outlined, 1, steps + 1, error))
         return false;
+    for (int label = 0; label < outlined.cols; label++)
+        model->outlined.data[labels[label]] =
+            fmaxf(model->outlined.data[labels[label]], outlined.data[label]);
     tally_add_relabelled(step_model_tally(model, model->counts), tally, labels);
     return step_model_estimate(model, error);
 }

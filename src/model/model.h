@@ -21,6 +21,7 @@ typedef struct {
     Resemblance usual; /* of a recording that had no say in the model */
     float offset;      /* see calibration_offset */
     float taught;      /* how many things the user had said when it was last fitted in full */
+    Matrix outlined;   /* 1 x labels: 1 for a step that has its name from an outline alone */
 } StepModel;
 
 void step_model_clear(StepModel *model);

@@ -120,3 +120,14 @@ bool procedure_constraints(const Procedure *procedure, ConstraintList *list, Job
     return constraints_from_words(list, procedure_words(procedure), procedure->every,
                                   procedure->recordings, procedure->graph, job, error);
 }
+
+GArray *outline_steps_new(const Segments *rows, const TaskGraph *steps) {
+    GArray *outline = rows->count ? g_array_new(false, false, sizeof(int)) : NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < rows->count; i++) {
+        int step = task_graph_find(steps, rows->rows[i].step);
+        if (step >= 0 && g_hash_table_add(seen, (char *)rows->rows[i].step))
+            g_array_append_val(outline, step);
+    }
+    return outline;
+}

@@ -23,3 +23,6 @@ bool constraints_from_words(ConstraintList *list, Words words, const json_t *eve
 /* Of a procedure's own recordings, in its steps. */
 bool procedure_constraints(const Procedure *procedure, ConstraintList *list, Job *job,
                            GError **error);
+
+/* Of int: the steps of an outline's rows, each once; NULL when it has none. */
+GArray *outline_steps_new(const Segments *rows, const TaskGraph *steps);

@@ -79,14 +79,23 @@ static bool match_by_time(const Procedure *previous, Matrix shared, States state
     return true;
 }
 
-/* What the user would lose with a step, or NULL. */
-static const char *stake_in(const Procedure *previous, const Step *step) {
+static bool has_rules(const TaskGraph *graph, const Step *step) {
+    int index = task_graph_find(graph, step->name);
+    for (guint i = 0; i < graph->edges->len; i++) {
+        Edge edge = g_array_index(graph->edges, Edge, i);
+        if (edge.before == index || edge.after == index)
+            return true;
+    }
+    return step->optional || step->repeats;
+}
+
+const char *inherit_stake_in(const Procedure *previous, const Step *step) {
     if (step_notes_any(&step->notes))
         return "notes on it";
     if (previous->graph->loops_edited &&
         task_graph_loop_of(previous->graph, task_graph_find(previous->graph, step->name)) >= 0)
         return "loop";
-    if (previous->graph_edited)
+    if (previous->graph_edited && has_rules(previous->graph, step))
         return "task graph";
     /* A name that was only ever in the user's rows has gone because they changed those rows. */
     for (int i = 0; i < previous->segments->count && !step_name_is_made_up(step->name); i++)
@@ -98,7 +107,7 @@ static const char *stake_in(const Procedure *previous, const Step *step) {
 static bool check_continued(const Procedure *previous, int step, Matrix shared, int *ancestor,
                             Job *job, GError **error) {
     const char *name = task_graph_step(previous->graph, step)->name;
-    const char *stake = stake_in(previous, task_graph_step(previous->graph, step));
+    const char *stake = inherit_stake_in(previous, task_graph_step(previous->graph, step));
     double common = 0, all = 0;
     for (int state = 0; stake && state < shared.rows; state++) {
         if (ancestor[state] != step)

@@ -17,6 +17,9 @@ typedef struct {
 bool inherit_match(const Procedure *procedure, const Learned *learned, States states, int *ancestor,
                    Job *job, GError **error);
 
+/* What the user would lose with a step, or NULL. */
+const char *inherit_stake_in(const Procedure *previous, const Step *step);
+
 /* Copy the user's loops, and their edges and marks, onto the steps of the same ids. */
 void inherit_loops(TaskGraph *graph, const TaskGraph *previous);
 void inherit_rules(TaskGraph *graph, const TaskGraph *previous);

@@ -6,6 +6,7 @@
 #include "learn/stream_worth.h"
 #include "learn/task_graph.h"
 #include "procedure/constraining.h"
+#include "procedure/kept_levels.h"
 #include "procedure/names.h"
 #include "procedure/rows.h"
 #include "procedure/rules.h"
@@ -21,6 +22,8 @@ static const double NEARLY_WHOLE = 0.8;
 typedef struct {
     TaskGraph *states; /* the steps that the user names, and when they are kept, the others */
     int named;
+    bool kept;  /* see States */
+    bool final; /* see Knowledge */
     ConstraintList constraints;
     GArray *outline;    /* or NULL */
     Labelling *earlier; /* or NULL */
@@ -62,29 +65,21 @@ static bool add_in_usual_order(TaskGraph *states, const Procedure *procedure, GE
     return true;
 }
 
-static GArray *outline_new(const Segments *rows, const TaskGraph *states) {
-    GArray *outline = rows->count ? g_array_new(false, false, sizeof(int)) : NULL;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (int i = 0; i < rows->count; i++) {
-        int state = task_graph_find(states, rows->rows[i].step);
-        if (state >= 0 && g_hash_table_add(seen, (char *)rows->rows[i].step))
-            g_array_append_val(outline, state);
-    }
-    return outline;
-}
-
-static bool lesson_open(Lesson *lesson, const Procedure *procedure, bool keeping, Job *job,
-                        GError **error) {
-    g_autoptr(GHashTable) named = words_names_new(procedure_words(procedure));
+/* With `own`, those steps alone are kept, and count as named. */
+static bool lesson_open(Lesson *lesson, const Procedure *procedure, bool keeping, GHashTable *own,
+                        Job *job, GError **error) {
+    g_autoptr(GHashTable) named =
+        own ? g_hash_table_ref(own) : words_names_new(procedure_words(procedure));
+    lesson->kept = keeping && !own;
     lesson->states = task_graph_new();
     if (!(lesson->settings = learn_settings_from_json(procedure->settings, error)) ||
         (!keeping && !add_in_usual_order(lesson->states, procedure, error)))
         return false;
     add_states(lesson->states, procedure->graph, named);
     lesson->named = task_graph_size(lesson->states);
-    if (keeping)
+    if (lesson->kept)
         add_states(lesson->states, procedure->graph, NULL);
-    lesson->outline = outline_new(procedure->outline, lesson->states);
+    lesson->outline = outline_steps_new(procedure->outline, lesson->states);
     if (!constraints_from_words(&lesson->constraints, procedure_words(procedure), procedure->every,
                                 procedure->recordings, lesson->states, job, error))
         return false;
@@ -110,19 +105,24 @@ static bool lesson_learn(Lesson *lesson, Procedure *procedure, int states, Job *
                          GError **error) {
     g_autofree char *text = states ? g_strdup_printf("%d", states) : NULL;
     settings_put(lesson->settings, "steps", text);
-    Knowledge knowledge = {lesson->named, lesson->constraints.each, lesson->outline,
-                           lesson->earlier, lesson->earlier ? procedure->quality : NULL};
+    Knowledge knowledge = {lesson->named,
+                           lesson->constraints.each,
+                           lesson->outline,
+                           lesson->earlier,
+                           lesson->earlier ? procedure->quality : NULL,
+                           lesson->final};
+    if (!lesson->earlier)
+        procedure_forget_levels(procedure);
     g_auto(Learned) learned = {0};
     if (!learn_steps(procedure->recordings, knowledge, lesson->settings, job, procedure->model,
                      &learned, error))
         return false;
-    for (int i = 0; i < learned.count; i++)
+    for (int i = 0; i < learned.count && !lesson->final; i++)
         refine_boundaries(&learned.labellings[i], procedure->model,
                           recordings_at(procedure->recordings, i)->features,
                           constraints_at(lesson->constraints.each, i));
     return procedure_adopt(procedure, &learned,
-                           (States){lesson->states, lesson->named, lesson->earlier != NULL}, job,
-                           error) &&
+                           (States){lesson->states, lesson->named, lesson->kept}, job, error) &&
            procedure_stamp_step_model(procedure, error) && assess_streams(procedure, error);
 }
 
@@ -188,9 +188,20 @@ bool procedure_learn(Procedure *procedure, int least_steps, Job *job, GError **e
     g_auto(Lesson) lesson = {0};
     int steps = 0;
     g_clear_pointer(&procedure->planner, json_decref);
-    return lesson_open(&lesson, procedure, false, job, error) &&
+    return lesson_open(&lesson, procedure, false, NULL, job, error) &&
            choose_step_count(procedure, &lesson, least_steps, &steps, job, error) &&
            lesson_learn(&lesson, procedure, steps, job, error);
+}
+
+bool procedure_learn_from(Procedure *procedure, GHashTable *own, Learned *start, bool final,
+                          Job *job, GError **error) {
+    g_auto(Lesson) lesson = {
+        .final = final, .earlier = g_steal_pointer(&start->labellings), .count = start->count};
+    start->count = 0;
+    g_clear_pointer(&procedure->planner, json_decref);
+    g_array_set_size(procedure->step_of_state, 0); /* no new state continues an old one */
+    return lesson_open(&lesson, procedure, true, own, job, error) &&
+           lesson_learn(&lesson, procedure, start->states, job, error);
 }
 
 static bool add_earlier(Lesson *lesson, const Procedure *procedure, GError **error) {
@@ -234,6 +245,8 @@ bool procedure_relearn(Procedure *procedure, Job *job, GError **error) {
     int size = task_graph_size(procedure->graph);
     int wanted =
         MAX(counts.owned, json_integer_value(json_object_get(procedure->settings, "steps")));
+    if (procedure_level(procedure) != LEVEL_USUAL)
+        wanted = size;
     bool searching = counts.new_and_bare > 0 ||
                      (size > wanted && (counts.bare > 0 || procedure->outline->count > 0));
     g_auto(Lesson) lesson = {0};
@@ -245,7 +258,7 @@ bool procedure_relearn(Procedure *procedure, Job *job, GError **error) {
     if (procedure_step_model_is_current(procedure)) /* a recording may be newly called faulty */
         return procedure->graph_edited || procedure_learn_graph(procedure, error);
     searching |= !learn_uses_step_model(settings);
-    if (!lesson_open(&lesson, procedure, !searching, job, error))
+    if (!lesson_open(&lesson, procedure, !searching, NULL, job, error))
         return false;
     if (searching || procedure->new_steps)
         g_clear_pointer(&procedure->planner, json_decref);

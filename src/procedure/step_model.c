@@ -5,11 +5,18 @@
 #include "procedure/saying.h"
 
 #define STAMP "steps.stamp"
-enum { STAMP_BYTES = 16 };
 
 static void add_number(GChecksum *sum, double value) {
     gint64 thousandths = GINT64_TO_LE(llround(1000 * value));
     g_checksum_update(sum, (const guchar *)&thousandths, sizeof thousandths);
+}
+
+static void finish_stamp(GChecksum *sum, float stamp[STAMP_BYTES]) {
+    guint8 digest[STAMP_BYTES];
+    gsize size = sizeof digest;
+    g_checksum_get_digest(sum, digest, &size);
+    for (int i = 0; i < STAMP_BYTES; i++)
+        stamp[i] = digest[i];
 }
 
 /* Steps count by their places, so a new name changes nothing. */
@@ -30,11 +37,24 @@ static void make_stamp(const Procedure *procedure, float stamp[STAMP_BYTES]) {
             add_number(sum, row->end);
             add_number(sum, task_graph_find(procedure->graph, row->step));
         }
-    guint8 digest[STAMP_BYTES];
-    gsize size = sizeof digest;
-    g_checksum_get_digest(sum, digest, &size);
-    for (int i = 0; i < STAMP_BYTES; i++)
-        stamp[i] = digest[i];
+    finish_stamp(sum, stamp);
+}
+
+void procedure_stamp_word(const Procedure *procedure, float stamp[STAMP_BYTES]) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    Words words = procedure_words(procedure);
+    add_number(sum, procedure->recordings->len);
+    for (WordKind kind = 0; kind < WORD_KINDS; kind++)
+        for (int i = 0; i < words.rows[kind]->count; i++) {
+            const Segment *row = &words.rows[kind]->rows[i];
+            if (segment_is_guess(row))
+                continue;
+            g_checksum_update(sum, (const guchar *)row->recording, -1);
+            add_number(sum, row->start);
+            add_number(sum, row->end);
+            g_checksum_update(sum, (const guchar *)row->step, -1);
+        }
+    finish_stamp(sum, stamp);
 }
 
 bool procedure_stamp_step_model(Procedure *procedure, GError **error) {
@@ -70,6 +90,8 @@ bool procedure_fit_step_model(const Procedure *procedure, StepModel *model, FitP
         done = labelling_from_segments(&labellings[i], recording, run, procedure->graph,
                                        run.count ? ROW_BACKGROUND : ROW_UNKNOWN, error);
     }
+    g_autoptr(GArray) outline = outline_steps_new(procedure->outline, procedure->graph);
+    problem.outline = outline;
     problem.count = count;
     problem.features = features;
     problem.steps = task_graph_size(procedure->graph);

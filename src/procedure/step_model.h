@@ -15,6 +15,10 @@ bool procedure_step_model(const Procedure *procedure, StepModel *model, Job *job
 bool procedure_fit_step_model(const Procedure *procedure, StepModel *model, FitProblem problem,
                               GError **error);
 
+enum { STAMP_BYTES = 16 };
+/* A digest of the user's word and the number of recordings, whatever has been guessed. */
+void procedure_stamp_word(const Procedure *procedure, float stamp[STAMP_BYTES]);
+
 /* Records that the stored one, whose steps are the states, fits the procedure as it stands. */
 bool procedure_stamp_step_model(Procedure *procedure, GError **error);
 bool procedure_step_model_is_current(const Procedure *procedure);

@@ -23,8 +23,8 @@ struct Tracker {
     int64_t rows;
     float *cell; /* the mean of its rows so far */
     double effort;
-    bool near;          /* whether the scene has been like the demonstrations' */
-    double far_seconds; /* since it last was */
+    bool near;                     /* whether the scene has been like the demonstrations' */
+    double far_seconds;            /* since it last was */
     double strange, strange_since; /* how much has been like no step, in steps of average length */
     TrackerState state;
     guint8 *told; /* for each step, and then none: a bit for each kind that this cycle has had */
@@ -195,7 +195,10 @@ static void suspect_unknown(Tracker *tracker, TrackedCell cell) {
         tracker->strange_since = cell.beliefs ? tracker->state.since : cell.time - cell.seconds;
     tracker->strange += (cell.beliefs ? cell.effort : 1) / tracking->causal.length;
     if (performance_is_open(tracker->performance))
-        suspect(tracker, (Deviation){DEVIATION_UNKNOWN, -1, .other = -1, .odds = odds_of_strange(tracker->strange)}, tracker->strange_since);
+        suspect(tracker,
+                (Deviation){DEVIATION_UNKNOWN, -1, .other = -1,
+                            .odds = odds_of_strange(tracker->strange)},
+                tracker->strange_since);
 }
 
 static void take_cell(Tracker *tracker) {
@@ -207,7 +210,7 @@ static void take_cell(Tracker *tracker) {
         double weight = tracker->far_seconds / tracking_step_seconds(tracking);
         if (weight >= IDLE || state->step == ROW_UNKNOWN)
             give(tracker, ROW_BACKGROUND, since, 1);
-        
+
     } else {
         filter_advance(tracker->filter, tracker->cell, (float)cell.effort,
                        performance_favour(tracker->performance));

@@ -1,0 +1,30 @@
+/* The segments of the levels of detail that a procedure has left, as tensors named "levels.*". */
+#pragma once
+
+#include "base/limits.h"
+#include "learn/learn.h"
+#include "learn/levels.h"
+#include "procedure/procedure.h"
+
+extern const char *const LEVEL_NAMES[LEVELS];
+
+Level procedure_level(const Procedure *procedure);
+bool procedure_set_level(Procedure *procedure, Level level, GError **error);
+/* After a search, whose steps are the usual level. */
+void procedure_forget_levels(Procedure *procedure);
+
+typedef struct {
+    Learned learned;      /* its states and labellings */
+    int ids[LIMIT_STEPS]; /* of the step that each state was, or 0 */
+    bool unchanged;       /* the user has said nothing since, and added no recording */
+} KeptLevel;
+
+void kept_level_clear(KeptLevel *kept);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeptLevel, kept_level_clear)
+
+/* The steps of one that is kept, or 0. */
+int kept_level_steps(const Procedure *procedure, Level level);
+/* The procedure's segments as they stand; its steps are the states. */
+bool kept_level_present(KeptLevel *kept, const Procedure *procedure, GError **error);
+bool kept_level_load(KeptLevel *kept, const Procedure *procedure, Level level, GError **error);
+bool kept_level_store(Procedure *procedure, Level level, const KeptLevel *kept, GError **error);
