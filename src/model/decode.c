@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-/* A foreign recording has less than this share of the usual likeness, and is further than usual by
- * this share of the usual distance and this many of the landmarks' spread. */
-static const float UNLIKE = 0.6F, FURTHER = 0.3F, SPREADS = 0.75F;
+/* A foreign recording is unlike the steps, and further than usual by this share of the usual
+ * distance and this many of the landmarks' spread. */
+static const float FURTHER = 0.3F, SPREADS = 0.75F;
 /* See Inference. More evidence follows the picture, and more order suits weak features. */
 static const float EVIDENCE = 7, ORDER_WEIGHT = 1.5F;
 

@@ -6,6 +6,9 @@
 #include "model/model.h"
 
 /* What the model makes of one recording. */
+/* What has less than this share of the usual likeness is like no step. */
+static const float UNLIKE = 0.6F;
+
 typedef struct {
     Cells cells;
     Posterior posterior;

@@ -1,6 +1,7 @@
 #include "model/filter.h"
 
 #include "math/linear.h"
+#include "model/decode.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,8 +15,7 @@ static const float ORDER_WEIGHT = 1.5F;
 static const float BREAKS_OFF = 0.05F, TURNS_BACK = 0.001F, TURNS_ON = 0.05F;
 /* That a recording starts anywhere in the task, and that it starts backwards. */
 static const float STARTS_ANYWHERE = 0.1F, STARTS_BACKWARDS = 0.02F;
-/* That a pause follows a step where no recording has one. It then stands for what is like no step.
- */
+/* That a pause follows a step where no recording has one. */
 static const float UNSEEN_PAUSE = 0.02F;
 /* The share of a phase that can move on in one cell; a step that is faster leaves from any phase.
  */
@@ -172,6 +172,13 @@ static void predict(Filter *filter, int direction, float effort, const float *fa
             filter->entering[step] * (direction == FORWARDS ? favour[step] : 1);
 }
 
+/* The score of a cell that is only just like its state. Where no recording has a pause, background
+ * stands for what is like no step, and gets this. */
+static float unlike_score(const CausalModel *causal) {
+    float likeness = UNLIKE * causal->model->usual.likeness;
+    return causal->separation * fmaxf(likeness / CARRIES_OVER - 0.5F, 0);
+}
+
 static void observe(Filter *filter, const float *features, float effort) {
     const CausalModel *causal = filter->causal;
     Matrix axes = causal->model->view.axes;
@@ -189,6 +196,8 @@ static void observe(Filter *filter, const float *features, float effort) {
         filter->scores[state] =
             weight * (vector_dot(matrix_row(weights, state), filter->view.values, weights.cols) -
                       emissions_separation(&causal->emissions, state) / 2);
+    if (causal->lengths[filter->steps] == 0)
+        filter->scores[filter->phases] = weight * unlike_score(causal);
     vector_softmax(filter->scores, filter->phases + 1);
 }
 
