@@ -32,21 +32,18 @@ class Method:
 SHARED = ("uniform", "nearest", "table")
 PLANS = [Method(name) for name in (*SHARED, "upn", "ddn", "int-mgail", "ext-mgail", "default")]
 WALKS = [
-    *(Method(name) for name in (*SHARED, "causal-infogan", "ddn", "int-mgail", "ext-mgail")),
-    Method("ext-mgail", "models alone", ("--set", "mgail.nearness=0")),
-    Method("default"),
+    Method(name) for name in (*SHARED, "causal-infogan", "ddn", "int-mgail", "ext-mgail", "default")
 ]
-# Trained for one horizon, since hindsight adds nothing to shorter windows that are there already.
-ABLATIONS = [
-    Method(planner, variant, ("--horizon", "3", *(("--set", setting) if setting else ())))
-    for planner in ("int-mgail", "ext-mgail")
-    for variant, setting in (
-        ("whole", ""),
-        ("no reward", "mgail.reward=0"),
-        ("no discriminator", "mgail.discriminator=0"),
-        ("no hindsight", "mgail.hindsight=0"),
-    )
-]
+
+
+def ablations(planner: str) -> list[Method]:
+    settings = {
+        "no reward": "mgail.reward=0",
+        "no discriminator": "mgail.discriminator=0",
+        "no hindsight": "mgail.hindsight=0",
+        "no context": "mgail.context=false",
+    }
+    return [Method(planner, variant, ("--set", setting)) for variant, setting in settings.items()]
 
 
 def summarise(runs: Sequence[dict[str, float]], metrics: Sequence[str], headline: str) -> str:
@@ -77,16 +74,19 @@ class Bench:
     def score(self, task: str, method: Method, horizon: int, *flags: str) -> str:
         inputs = [*TEST.inputs(self.data), "--labels", TEST.labels(self.data), *flags]
         procedures = [self.train(method, seed)[0] for seed in method.seeds(self.seeds)]
+        command = "plan" if task == "plan" else "walk"
         runs = [
-            self.tool.run("eval", task, procedure, *inputs, "--horizon", horizon).output
+            self.tool.run("eval", command, procedure, *inputs, "--horizon", horizon).output
             for procedure in procedures
         ]
-        if task == "walk":
-            return summarise(runs, WALK_METRICS, "pair_accuracy")
+        if task != "plan":
+            metrics = [("paper_" if task == "paper" else "") + each for each in WALK_METRICS]
+            return summarise(runs, metrics, metrics[1])
         return summarise(runs, PLAN_METRICS, "success_rate")
 
     def row(self, task: str, method: Method) -> list[str]:
-        return [str(method), *(self.score(task, method, horizon) for horizon in HORIZONS)]
+        name = f"{method}, the paper's score" if task == "paper" else str(method)
+        return [name, *(self.score(task, method, horizon) for horizon in HORIZONS)]
 
     def plan_row(self, method: Method) -> list[str]:
         return [*self.row("plan", method), f"{self.train(method, 0)[1]:.1f}"]
@@ -108,7 +108,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     parser.add_argument("--planners", nargs="+", metavar="NAME", help="only these planners' rows")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
 
     def chosen(methods: Sequence[Method]) -> list[Method]:
@@ -122,10 +122,13 @@ def main() -> None:
             print_table([*header, "CPU seconds to train"], map(bench.plan_row, chosen(PLANS)))
         if "2" in options.tables:
             print("Table 2, walk-through: Hamming / pair accuracy\n")
-            print_table(header, (bench.row("walk", method) for method in chosen(WALKS)))
+            walks = [("walk", method) for method in chosen(WALKS)]
+            walks += [("paper", method) for method in chosen(WALKS) if "mgail" in method.planner]
+            print_table(header, (bench.row(*each) for each in walks))
         if "3" in options.tables:
             print("Table 3, ablations: success rate / accuracy / mIoU\n")
-            print_table(header[:2], ([m, bench.score("plan", m, 3)] for m in chosen(ABLATIONS)))
+            methods = chosen(ablations("int-mgail") + ablations("ext-mgail"))
+            print_table(header[:2], ([m, bench.score("plan", m, 3)] for m in methods))
         if "stills" in options.tables:
             print("From one sample of each observation, T=3\n")
             rows = (

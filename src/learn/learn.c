@@ -9,6 +9,7 @@
 #include "learn/loops/folding.h"
 #include "learn/reduce.h"
 #include "learn/step_count.h"
+#include "math/linear.h"
 #include "model/decode.h"
 #include "model/fit.h"
 
@@ -226,6 +227,13 @@ static FitEffort effort_of(const FitProblem *fit, const StepModel *earlier) {
                                                                             : FIT_IN_FULL;
 }
 
+/* An outline names steps by their order alone, so an answer may show that a name is another's. */
+static bool names_may_be_misplaced(const StepModel *earlier, Knowledge knowledge, int states) {
+    Matrix outlined = earlier->outlined;
+    return knowledge.earlier && knowledge.constraints && knowledge.outline &&
+           knowledge.named == states && vector_dot(outlined.data, outlined.data, outlined.cols) > 0;
+}
+
 typedef struct {
     const StepModel *model;
     const Constraints *constraints;
@@ -287,6 +295,9 @@ static bool learn_in_order(SegmentProblem problem, Knowledge knowledge, const ch
     FitProblem fit = fit_problem_of(&problem, knowledge);
     fit.effort = final ? FIT_AS_GIVEN : effort_of(&fit, &model);
     fit.rival = rival.labellings;
+    if (fit.effort == FIT_IN_FULL && names_may_be_misplaced(&model, knowledge, learned->states) &&
+        !first_guess_name(learned, learned->states, knowledge, error))
+        return false;
     if (!fit_steps(fit, names, &model, learned, error) || !step_model_save(&model, tensors, error))
         return false;
     /* The assessment finds axes of its own: the model's were chosen to make recordings agree. */
