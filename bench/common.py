@@ -112,7 +112,7 @@ def usage_of(command: list[str]) -> tuple[float, int]:
     """Runs it, and returns its CPU seconds and its peak memory in bytes."""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise SystemExit(f"failed: {' '.join(command)}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 

@@ -1,6 +1,6 @@
-"""The CPU time and peak memory of `learn` as recordings grow in number and in length.
+"""The CPU time and peak memory of `learn` and `check` as recordings and steps grow.
 
-The recordings are made up: steps with looks of their own, in any order, under noise.
+The recordings are made up: steps with means of their own, in any order, under noise.
 """
 
 import tempfile
@@ -21,14 +21,21 @@ class Size:
 
 
 BASE = Size()
-SIZES = [BASE, replace(BASE, recordings=200), replace(BASE, rows=10000)]
+SIZES = [
+    BASE,
+    replace(BASE, recordings=200),
+    replace(BASE, recordings=2000),
+    replace(BASE, rows=10000),
+    replace(BASE, steps=100),
+    replace(BASE, rows=10000, steps=100),
+]
 CROSSTASK = Size(2750, 280, 3200, 18)
 DISTINCT = 200  # further recordings are links to these, which spares the disk
 
 
 def write_recordings(folder: Path, size: Size) -> None:
     random = np.random.default_rng(0)
-    looks = random.standard_normal((size.steps, size.columns), np.float32)
+    means = random.standard_normal((size.steps, size.columns), np.float32)
     folder.mkdir()
     for index in range(size.recordings):
         path = folder / f"{index}.npy"
@@ -38,17 +45,18 @@ def write_recordings(folder: Path, size: Size) -> None:
         ends = np.cumsum(random.uniform(0.5, 1.5, size.steps))
         turn = np.searchsorted(ends / ends[-1], np.arange(size.rows) / size.rows)
         noise = random.standard_normal((size.rows, size.columns), np.float32)
-        np.save(path, (looks[random.permutation(size.steps)[turn]] + 2 * noise).astype(np.float16))
+        np.save(path, (means[random.permutation(size.steps)[turn]] + 2 * noise).astype(np.float16))
 
 
-def measure(tool: Tool, size: Size) -> tuple[float, float]:
-    """CPU seconds, and megabytes."""
+def measure(tool: Tool, size: Size) -> tuple[float, float, float]:
+    """CPU seconds and megabytes of `learn`, and CPU seconds of `check` on its recordings."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "recordings"
+        folder, procedure = Path(scratch) / "recordings", Path(scratch) / "procedure"
         write_recordings(folder, size)
-        command = tool.command("learn", folder, "-o", Path(scratch) / "out", "--steps", size.steps)
-        seconds, peak = usage_of(command)
-        return seconds, peak / 2**20
+        seconds, peak = usage_of(
+            tool.command("learn", folder, "-o", procedure, "--steps", size.steps)
+        )
+        return seconds, peak / 2**20, tool.run("check", procedure, folder).cpu_seconds
 
 
 def main() -> None:
@@ -56,19 +64,14 @@ def main() -> None:
     parser.add_argument("--crosstask", action="store_true", help="add a set of CrossTask's size")
     arguments = parser.parse_args()
     tool = Tool(arguments.cli, arguments.threads)
-    costs = {size: measure(tool, size) for size in SIZES + [CROSSTASK] * arguments.crosstask}
-    base_seconds, base_megabytes = costs[BASE]
-    print_table(
-        ["recordings", "rows", "columns", "steps", "CPU seconds", "peak MB"],
-        (
-            [
-                *vars(size).values(),
-                f"{seconds:.2f} ({seconds / base_seconds:.1f}x)",
-                f"{megabytes:.0f} ({megabytes / base_megabytes:.1f}x)",
-            ]
-            for size, (seconds, megabytes) in costs.items()
-        ),
-    )
+    base = measure(tool, BASE)
+
+    def row(size: Size) -> list[object]:
+        costs = zip(base if size == BASE else measure(tool, size), base, (2, 0, 2), strict=True)
+        return [*vars(size).values(), *(f"{a:.{digits}f} ({a / b:.1f}×)" for a, b, digits in costs)]
+
+    header = [*vars(BASE), "`learn`, CPU seconds", "peak MB", "`check`, CPU seconds"]
+    print_table(header, map(row, SIZES + [CROSSTASK] * arguments.crosstask))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@
 #include <math.h>
 
 /* A logistic regression, which bench/calibrate.py fits. */
-static const float WEIGHTS[CUES] = {-0.25F, 0.9F,  0.46F, 0.20F,  0.43F, -0.65F,
-                                    0.35F,  1.14F, 1.10F, -0.25F, -0.53F};
+static const float WEIGHTS[CUES] = {-0.22F, 0.73F, 0.51F,  0.26F,  0.32F,  -0.60F, 0.46F,
+                                    0.76F,  0.85F, -0.33F, -0.51F, -0.82F, -1.29F};
 /* The inverse variance of the offset, before any outcome. */
 static const float OFFSET_PRIOR = 10;
 
