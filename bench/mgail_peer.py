@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-SEEN, CONTEXT, STATE, CUE, INTENT, LEFT_FLAGS, EXPLORERS = 64, 48, 32, 128, 64, 4, 16
+SEEN, CONTEXT, STATE, CUE, INTENT, LEFT_FLAGS, PLAYED = 64, 48, 32, 128, 64, 4, 16
 CHANNELS = (3, 8, 16, 32, 64)
 
 
@@ -61,8 +61,8 @@ class Generator(nn.Module):
 
     def infer(self, ends: Tensor) -> tuple[Tensor, Tensor]:
         """A sample of each context, and the negated evidence bound."""
-        encoded = 0.35 * self.encoder(ends) if self.pixels else self.encoder(ends)
-        codes = functional.dropout(encoded, 0.2).chunk(2)
+        encoded = self.encoder(ends)
+        codes = (functional.dropout(0.35 * encoded, 0.2) if self.pixels else encoded).chunk(2)
         halves = [gaussian(head(code)) for head, code in zip(self.heads, codes, strict=True)]
         mean, log_variance = (torch.cat(part, 1) for part in zip(*halves, strict=True))
         contexts = sample(mean, log_variance)
@@ -90,7 +90,7 @@ class Trainer:
     def __init__(self, steps: int, horizon: int, pixels: bool) -> None:
         size = 16 if pixels else 48
         self.horizon, self.generator = horizon, Generator(steps, pixels)
-        self.discriminator = mlp(STATE + steps, 48, 48, 1)
+        self.discriminator = mlp(STATE, 48, 48, steps + 1)
         self.behaviour = mlp(STATE, 64, steps)
         self.optimisers = {
             network: torch.optim.AdamW(network.parameters(), rate, weight_decay=0.1, fused=True)
@@ -106,9 +106,13 @@ class Trainer:
     def one_hot(self, steps: Tensor) -> Tensor:
         return functional.one_hot(steps, self.generator.steps).float()
 
-    def judge(self, states: Tensor, steps: Tensor) -> Tensor:
-        scores: Tensor = self.discriminator(torch.cat([states, steps], -1))
-        return scores
+    def judge(self, states: Tensor) -> Tensor:
+        """Every step's score in each state."""
+        parts: Tensor = self.discriminator(states)
+        return parts[..., :-1] + parts[..., -1:]
+
+    def judge_blurred(self, states: Tensor, steps: Tensor) -> Tensor:
+        return self.judge(states + 1.5 * torch.randn_like(states)).gather(-1, steps)
 
     def descend(self, network: Generator | nn.Sequential, loss: Tensor) -> None:
         weights = list(network.parameters())
@@ -117,9 +121,9 @@ class Trainer:
         nn.utils.clip_grad_norm_(weights, 5, foreach=True)
         self.optimisers[network].step()
 
-    def retrace(self, contexts: Tensor) -> tuple[Tensor, Tensor]:
-        """The states in which the expert's steps are taken, and the supervised losses."""
-        net, own = self.generator, len(contexts) * 3 // 4
+    def retrace(self, contexts: Tensor) -> Tensor:
+        """The supervised losses."""
+        net, own = self.generator, len(contexts) * 7 // 8
         estimates = net.estimator(self.seen)
         predicted, visited = [net.begin(contexts, self.horizon)], []
         for t in range(self.horizon):
@@ -130,48 +134,52 @@ class Trainer:
         scores = net.actor(net.intent(states))
         loss = functional.cross_entropy(scores.flatten(0, 1), self.taken.flatten())
         distance = (self.expert - mean).square() * (-log_variance).exp() + log_variance
-        return states, loss + 0.3 * distance.mean() / 2 + functional.mse_loss(
-            estimates, self.expert
-        )
+        return loss + 0.2 * distance.mean() / 2 + functional.mse_loss(estimates, self.expert)
 
-    def explore(self, contexts: Tensor) -> tuple[Tensor, ...]:
-        """States, the behaviour policy's steps in them, and the chances of those."""
-        moves = []
-        predicted = self.generator.begin(contexts, self.horizon)
+    def play(self, contexts: Tensor, exploring: bool) -> tuple[Tensor, ...]:
+        """States, the steps that are drawn in them, and the chances of those."""
+        net, moves = self.generator, []
+        predicted = net.begin(contexts, self.horizon)
         for t in range(self.horizon):
             states = sample(*predicted)
-            chances = self.behaviour(states).softmax(1)
+            with torch.no_grad():
+                chances = net.actor(net.intent(states)).softmax(1)
+                if exploring:
+                    chances = (chances + self.behaviour(states).softmax(1)) / 2
             steps = chances.multinomial(1)
             moves.append((states, steps, chances.gather(1, steps)))
             if t + 1 < self.horizon:
                 taken, left = self.one_hot(steps[:, 0]), self.horizon - t - 1
-                predicted = self.generator.advance(states, taken, contexts, left)
+                predicted = net.advance(states, taken, contexts, left)
         return tuple(torch.stack(part) for part in zip(*moves, strict=True))
 
-    def adversarial_loss(self, contexts: Tensor, retraced: Tensor) -> Tensor:
-        """Trains the discriminator, and returns the losses that it then gives the generator."""
+    def adversarial_loss(self, contexts: Tensor) -> Tensor:
+        """Trains the discriminator, and returns what it then says of the transition model."""
+        states, steps, _ = self.play(contexts, False)
+        expert_steps = self.taken[:, :PLAYED, None]
+        real = self.judge_blurred(self.expert[:-1, :PLAYED], expert_steps)
+        made = self.judge_blurred(states.detach(), steps)
+        self.descend(self.discriminator, judged(real, True) + judged(made, False))
+        return judged(self.judge_blurred(states, expert_steps), True)
+
+    def reward_loss(self, contexts: Tensor) -> Tensor:
         with torch.no_grad():
-            states, steps, chances = self.explore(contexts[:EXPLORERS])
+            states, steps, chances = self.play(contexts, True)
+            rewards = functional.logsigmoid(self.judge(states))
         intents = self.generator.intent(states)
-        log_pi, q = self.generator.actor(intents).log_softmax(-1), self.generator.critic(intents)
-        pi = log_pi.exp()
-        drawn = self.one_hot(pi.detach().flatten(0, 1).multinomial(1).view(self.horizon, -1))
-        real = self.judge(self.expert[:-1, :EXPLORERS], self.steps[:, :EXPLORERS])
-        self.descend(
-            self.discriminator, judged(real, True) + judged(self.judge(states, drawn), False)
-        )
-        chosen = q.gather(-1, steps)
+        log_pi = self.generator.actor(intents).log_softmax(-1)
+        pi, later = log_pi.exp(), self.generator.critic(intents.detach())
         with torch.no_grad():
+            q = rewards + later - (pi * rewards).sum(-1).mean()
             values = (pi * q).sum(-1, keepdim=True)
-            returns = functional.logsigmoid(self.judge(states, self.one_hot(steps[..., 0])))
-            returns[:-1] += 0.5 * values[1:]
-            weights = (pi.gather(-1, steps) / chances).clamp(max=2) * (chosen - values)
+            targets = torch.cat([0.5 * values[1:], torch.zeros_like(values[:1])])
+            weights = pi.gather(-1, steps) / chances * (q.gather(-1, steps) - values)
         actor = 0.05 * (pi * log_pi).sum(-1).mean() - (weights * log_pi.gather(-1, steps)).mean()
-        exposed = judged(self.judge(retraced, self.steps), True)
-        loss: Tensor = 0.05 * exposed + 0.1 * (actor + functional.mse_loss(chosen, returns))
+        loss: Tensor = actor + functional.mse_loss(later.gather(-1, steps), targets)
         return loss
 
     def update(self) -> None:
         contexts, bound = self.generator.infer(self.ends)
-        states, loss = self.retrace(contexts)
-        self.descend(self.generator, loss + 0.005 * bound + self.adversarial_loss(contexts, states))
+        played = contexts[:PLAYED].detach()
+        loss = self.retrace(contexts) + 0.001 * bound + 0.05 * self.adversarial_loss(played)
+        self.descend(self.generator, loss + 0.1 * self.reward_loss(played))

@@ -37,5 +37,5 @@ def rows(bench: Bench) -> Iterator[Row]:
             f"PyTorch, threads: {threads}",
             partial(bench.driver_seconds, *arguments),
             peer,
-            target=2,
+            target=3 if source == "features" else 2,
         )

@@ -36,4 +36,4 @@ def rows(bench: Bench) -> Iterator[Row]:
         group = SETS[name][0]
         ours(bench, group)
         timers = partial(ours, bench, group), partial(theirs, bench, group)
-        yield Row(f"learning steps, {name}", "ASOT in PyTorch", *timers, target=5, rounds=3)
+        yield Row(f"learning steps, {name}", "ASOT in PyTorch", *timers, target=3, rounds=3)
