@@ -25,12 +25,12 @@ def main() -> None:
         return [name, f"{seconds / cpu:.1f}", f"{peak / 2**20:.0f}"]
 
     quick = "--backbone", "basic", "--fps", "2"
-    cases = [
-        ("1080p at 30 frames a second, default settings", "1920x1080", 30, 2 * MINUTE),
-        ("160x120, `basic` backbone, ten minutes", "160x120", 8, 10 * MINUTE, *quick),
-        ("the same, eight hours", "160x120", 8, 8 * HOUR, *quick),
+    rows = [
+        row("1080p at 30 frames a second, default settings", "1920x1080", 30, 2 * MINUTE),
+        row("160x120, `basic` backbone, ten minutes", "160x120", 8, 10 * MINUTE, *quick),
+        row("the same, eight hours", "160x120", 8, 8 * HOUR, *quick),
     ]
-    print_table(["H.264", "times as fast as it plays", "peak MB"], (row(*case) for case in cases))
+    print_table(["H.264", "times as fast as it plays", "peak MB"], rows)
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ bool step_model_load(StepModel *model, const Tensors *tensors, int columns, GErr
 }
 
 bool step_model_renumber(StepModel *model, const int *becomes, int steps, GError **error) {
-    g_autofree int *labels = g_new(int, model->steps + 1);
+    g_autofree int *labels = g_new0(int, model->steps + 1);
     for (int step = 0; step <= model->steps; step++)
         labels[step] = step < model->steps ? label_of_step(becomes[step], steps) : steps;
     g_auto(Matrix) old = matrix_steal(&model->counts), outlined = matrix_steal(&model->outlined);

@@ -107,7 +107,7 @@ TEST(progress_rises_stalls_and_falls_with_the_work) {
     g_autoptr(StwProcedure) opened = opened_new(context, procedure());
     g_auto(Matrix) take = take_new("AB..CDE", 0), back = take_new("ABCDE", 0),
                    whole = take_new("ABCDE", 0);
-    double progress[7 * STEP_ROWS];
+    double progress[7 * STEP_ROWS] = {0};
     story_of(opened, take, progress);
     assert_near(progress[2 * STEP_ROWS], 0.4, 0.1);
     assert_near(progress[4 * STEP_ROWS - 1], progress[2 * STEP_ROWS + 4], 0.02);

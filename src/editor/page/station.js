@@ -54,7 +54,7 @@ function drawEvents(state) {
   const earlier = latest.filter((event) => !alerts.includes(event)).slice(0, MOST_EARLIER);
   redraw(find("#alerts"), alerts, () => alerts.map(({ kind, step, message, confidence }) => (
     html("li", {},
-      html("strong", {}, kind?.replaceAll("-", " "), step >= 0 && `: ${state.steps[step].name}`),
+      html("strong", {}, kind?.replace(/-/g, " "), step >= 0 && `: ${state.steps[step].name}`),
       `${message} (${percent(confidence)} likely)`)
   )));
   redraw(find("#events"), earlier, () => earlier.map(({ time, message }) => (
