@@ -5,6 +5,17 @@
 #include <math.h>
 
 static const float NEGLIGIBLE = 1e-5F;
+/* Rows of terms are padded to this many, so that their loops have no scalar ends. */
+enum { LANES = 8 };
+typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
+/* With a link for one in this many pairs of nodes, the links are summed as a matrix of factors. A
+ * sum below the second has lost terms to underflow, and is taken again in logarithms. */
+enum { DENSE = 8 };
+static const float LEAST_SUM = 1e-15F;
+
+static int padded(int count) {
+    return (count + LANES - 1) / LANES * LANES;
+}
 
 void lattice_clear(Lattice *lattice) {
     g_clear_pointer(&lattice->nodes, g_array_unref);
@@ -66,6 +77,10 @@ typedef struct {
     float *terms;      /* room for one sum */
     float *start_flow; /* by place: the posterior of a span starting there */
     float *end_flow;   /* of every node at one position */
+    /* Empty unless the lattice is dense. A row is a link's source, OUTSIDE first. */
+    Matrix factors, flows;
+    float *shares,
+        *entering; /* at one position: `ended` as factors, and their sum into each node */
 } Trellis;
 
 static void trellis_clear(Trellis *trellis) {
@@ -80,11 +95,21 @@ static void trellis_clear(Trellis *trellis) {
     g_free(trellis->terms);
     g_free(trellis->start_flow);
     g_free(trellis->end_flow);
+    matrix_clear(&trellis->factors);
+    matrix_clear(&trellis->flows);
+    g_free(trellis->shares);
+    g_free(trellis->entering);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trellis, trellis_clear)
 
 static double *sums_of(const Trellis *trellis, int label, int which) {
     return trellis->sums + (size_t)(3 * label + which) * (trellis->length + 1);
+}
+
+/* That of length d is at -d. */
+static float *durations_of(const Trellis *trellis, int label) {
+    int most = trellis->scores.duration.cols;
+    return trellis->durations + (size_t)label * (most + LANES) + most;
 }
 
 /* With A and B the running sums of level and slope, and C the running integral of B, a span from s
@@ -95,8 +120,8 @@ static void sum_scores(Trellis *trellis, int label) {
     const float *duration = matrix_row(scores.duration, label);
     while (longest < most && duration[longest] > -INFINITY)
         longest++;
-    for (int d = 1; d <= most; d++)
-        trellis->durations[(size_t)label * most + most - d] = duration[d - 1];
+    for (int d = 1 - LANES; d <= most; d++)
+        durations_of(trellis, label)[-d] = d > 0 ? duration[d - 1] : -INFINITY;
     double level = 0, slope = 0, *integral = sums_of(trellis, label, 2);
     for (int t = 0; t < trellis->length; t++) {
         float here = matrix_row(scores.slope, t)[label];
@@ -111,25 +136,41 @@ static void sum_scores(Trellis *trellis, int label) {
     }
 }
 
+static bool prepare_factors(Trellis *trellis, int links, GError **error) {
+    const Index *index = &trellis->index;
+    int width = padded(index->count);
+    trellis->shares = g_new0(float, index->count + 1);
+    trellis->entering = g_new0(float, width);
+    if ((int64_t)links * DENSE < (int64_t)index->count * index->count)
+        return true;
+    if (!matrix_alloc(&trellis->factors, index->count + 1, width, error) ||
+        !matrix_alloc(&trellis->flows, index->count + 1, width, error))
+        return false;
+    for (const Link *link = index->links; link < index->links + links; link++)
+        if (link->to != OUTSIDE)
+            matrix_row(trellis->factors, link->from + 1)[link->to] += expf(link->weight);
+    return true;
+}
+
 static bool trellis_prepare(Trellis *trellis, int links, GError **error) {
     int labels = trellis->scores.level.cols, most = trellis->scores.duration.cols;
     size_t places = trellis->index.offset[trellis->index.count], length = (size_t)trellis->length;
-    if (!(trellis->sums = alloc_new(double, 3 * labels * (length + 1), error)) ||
+    if (!(trellis->sums = alloc_new(double, 3 * labels * (length + 1) + LANES, error)) ||
         !(trellis->earliest = alloc_new(int, labels *length, error)) ||
-        !(trellis->starting = alloc_new(double, places, error)) ||
+        !(trellis->starting = alloc_new(double, places + LANES, error)) ||
         !(trellis->ending = alloc_new(double, places, error)) ||
         !(trellis->start_flow = alloc_new(float, places, error)))
         return false;
-    trellis->durations = g_new(float, (size_t)labels *most);
-    trellis->inverses = g_new(float, most);
+    trellis->durations = g_new(float, (size_t)labels *(most + LANES));
+    trellis->inverses = g_new0(float, most + LANES);
     trellis->ended = g_new(double, trellis->index.count + 1);
     trellis->end_flow = g_new(float, trellis->index.count + 1);
-    trellis->terms = g_new(float, MAX(most, links));
+    trellis->terms = g_new(float, MAX(most, links) + LANES);
     for (int d = 1; d <= most; d++)
         trellis->inverses[most - d] = 2 / (float)d;
     for (int label = 0; label < labels; label++)
         sum_scores(trellis, label);
-    return true;
+    return prepare_factors(trellis, links, error);
 }
 
 /* Fills terms with the weight of the paths through each span of a node that ends at `end`, less
@@ -141,28 +182,42 @@ ALSO_FOR_AVX2 static int weigh_spans(const Trellis *trellis, int node, int end, 
     const double *starting = trellis->starting + place(&trellis->index, node, first);
     const double *before = sums_of(trellis, at.label, 1) + first;
     const double *integral = sums_of(trellis, at.label, 2) + first;
-    const float *duration = trellis->durations + (size_t)at.label * most + most - count;
+    const float *duration = durations_of(trellis, at.label) - count;
     const float *inverse = trellis->inverses + most - count;
     double after = sums_of(trellis, at.label, 0)[end] - base, last = integral[count];
     float *terms = trellis->terms;
+    for (int block = 0; block < count; block += LANES)
 #pragma omp simd
-    for (int i = 0; i < count; i++)
-        terms[i] = (float)(starting[i] - before[i] + after) -
-                   (float)(last - integral[i]) * inverse[i] + duration[i];
+        for (int i = block; i < block + LANES; i++)
+            terms[i] = (float)(starting[i] - before[i] + after) -
+                       (float)(last - integral[i]) * inverse[i] + duration[i];
     return count;
 }
 
+static inline float sum_of_lanes(const float *lanes) {
+    return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
+           ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
+}
+
+/* The terms are padded with -INFINITY. */
 ALSO_FOR_AVX2 static float log_sum(const float *terms, int count) {
-    float top = -INFINITY, sum = 0;
-#pragma omp simd reduction(max : top)
-    for (int i = 0; i < count; i++)
-        top = terms[i] > top ? terms[i] : top;
+    float tops[LANES], sums[LANES] = {0};
+    if (count <= 0)
+        return -INFINITY;
+    memcpy(tops, terms, sizeof tops);
+    for (const float *block = terms + LANES; block < terms + count; block += LANES)
+#pragma omp simd
+        for (int i = 0; i < LANES; i++)
+            tops[i] = MAX(block[i], tops[i]);
+    float top = MAX(MAX(MAX(tops[0], tops[4]), MAX(tops[2], tops[6])),
+                    MAX(MAX(tops[1], tops[5]), MAX(tops[3], tops[7])));
     if (top == -INFINITY)
         return top;
-#pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < count; i++)
-        sum += exp_or_zero(terms[i] - top);
-    return top + logf(sum);
+    for (const float *block = terms; block < terms + count; block += LANES)
+#pragma omp simd
+        for (int i = 0; i < LANES; i++)
+            sums[i] += exp_or_zero(block[i] - top);
+    return top + logf(sum_of_lanes(sums));
 }
 
 /* Fills `ended` for a position, and returns its greatest value. */
@@ -185,7 +240,26 @@ static int weigh_links(const Trellis *trellis, int node, double base) {
         Link link = index->links[index->in[first + i]];
         trellis->terms[i] = (float)(trellis->ended[link.from + 1] - base) + link.weight;
     }
+    for (int i = count; i < padded(count); i++)
+        trellis->terms[i] = -INFINITY;
     return count;
+}
+
+/* Fills `shares` and `entering` from `ended`, relative to `base`. */
+ALSO_FOR_AVX2 static void sum_factors(const Trellis *trellis, double base) {
+    Matrix factors = trellis->factors;
+    float *entering = trellis->entering;
+#pragma omp simd
+    for (int from = 0; from < factors.rows; from++)
+        trellis->shares[from] = exp_or_zero((float)(trellis->ended[from] - base));
+    for (int block = 0; block < factors.cols; block += LANES) {
+        Lanes sum = {0}, row;
+        for (int from = 0; from < factors.rows; from++) {
+            memcpy(&row, matrix_row(factors, from) + block, sizeof row);
+            sum += trellis->shares[from] * row;
+        }
+        memcpy(entering + block, &sum, sizeof sum);
+    }
 }
 
 /* Sums are taken in floats, relative to the best weight at the position before. */
@@ -197,36 +271,72 @@ static double run_forward(const Trellis *trellis) {
         base = top > -INFINITY ? top : base;
         if (t == trellis->length)
             return base + log_sum(trellis->terms, weigh_links(trellis, index->count, base));
+        sum_factors(trellis, base);
         for (int n = 0; n < index->count; n++) {
             if (t < index->nodes[n].first || t >= index->nodes[n].end)
                 continue;
             size_t at = place(index, n, t);
             trellis->starting[at] = base + trellis->scores.boundary[t] +
-                                    log_sum(trellis->terms, weigh_links(trellis, n, base));
+                                    (trellis->entering[n] > LEAST_SUM
+                                         ? logf(trellis->entering[n])
+                                         : log_sum(trellis->terms, weigh_links(trellis, n, base)));
             trellis->ending[at + 1] =
                 base + log_sum(trellis->terms, weigh_spans(trellis, n, t + 1, base));
         }
     }
 }
 
-/* Turns terms into shares of a flow. */
-ALSO_FOR_AVX2 static void share_out(float *terms, int count, float flow) {
-    float total = log_sum(terms, count);
+/* Turns terms, whose log_sum is `total`, into shares of a flow. */
+ALSO_FOR_AVX2 static void share_out(float *terms, int count, float total, float flow) {
+    for (float *block = terms; block < terms + count; block += LANES)
 #pragma omp simd
-    for (int i = 0; i < count; i++)
-        terms[i] = flow * exp_or_zero(terms[i] - total);
+        for (int i = 0; i < LANES; i++)
+            block[i] = flow * exp_or_zero(block[i] - total);
 }
 
 static void flow_through_links(const Trellis *trellis, int node, float flow, double base,
                                float *uses) {
     const Index *index = &trellis->index;
     int count = weigh_links(trellis, node, base);
-    share_out(trellis->terms, count, flow);
+    share_out(trellis->terms, count, log_sum(trellis->terms, count), flow);
     for (int i = 0; i < count; i++) {
         int link = index->in[index->first_in[node] + i];
         uses[link] += trellis->terms[i];
         trellis->end_flow[index->links[link].from + 1] += trellis->terms[i];
     }
+}
+
+/* `entering` has each node's flow over its sum. */
+ALSO_FOR_AVX2 static void flow_through_factors(const Trellis *trellis) {
+    for (int from = 0; from < trellis->factors.rows; from++) {
+        const float *factors = matrix_row(trellis->factors, from);
+        float *flows = matrix_row(trellis->flows, from), share = trellis->shares[from];
+        Lanes sum = {0}, part, row, flow;
+        for (int block = 0; block < trellis->factors.cols; block += LANES) {
+            memcpy(&part, trellis->entering + block, sizeof part);
+            memcpy(&row, factors + block, sizeof row);
+            memcpy(&flow, flows + block, sizeof flow);
+            part *= share;
+            sum += part * row;
+            flow += part;
+            memcpy(flows + block, &flow, sizeof flow);
+        }
+        trellis->end_flow[from] += sum_of_lanes((const float *)&sum);
+    }
+}
+
+static void flow_into_starts(const Trellis *trellis, int t, double base, float *uses) {
+    const Index *index = &trellis->index;
+    sum_factors(trellis, base);
+    for (int n = 0; n < index->count; n++) {
+        bool within = t >= index->nodes[n].first && t < index->nodes[n].end;
+        float flow = within ? trellis->start_flow[place(index, n, t)] : 0,
+              sum = trellis->entering[n];
+        trellis->entering[n] = flow > NEGLIGIBLE && sum > LEAST_SUM ? flow / sum : 0;
+        if (flow > NEGLIGIBLE && sum <= LEAST_SUM)
+            flow_through_links(trellis, n, flow, base, uses);
+    }
+    flow_through_factors(trellis);
 }
 
 /* The posterior flows back from the end, and divides as the forward weights did. */
@@ -237,15 +347,13 @@ static void run_backward(const Trellis *trellis, SpanVisitor visit, void *data, 
         memset(trellis->end_flow, 0, (index->count + 1) * sizeof(float));
         if (t == trellis->length)
             flow_through_links(trellis, index->count, 1, base, uses);
-        for (int n = 0; n < index->count; n++)
-            if (t >= index->nodes[n].first && t < index->nodes[n].end &&
-                trellis->start_flow[place(index, n, t)] > NEGLIGIBLE)
-                flow_through_links(trellis, n, trellis->start_flow[place(index, n, t)], base, uses);
+        else
+            flow_into_starts(trellis, t, base, uses);
         for (int n = 0; n < index->count; n++) {
             if (trellis->end_flow[n + 1] <= NEGLIGIBLE)
                 continue;
             int count = weigh_spans(trellis, n, t, trellis->ended[n + 1]);
-            share_out(trellis->terms, count, trellis->end_flow[n + 1]);
+            share_out(trellis->terms, count, 0, trellis->end_flow[n + 1]);
             float *start_flow = trellis->start_flow + place(index, n, t - count);
             for (int i = 0; i < count; i++) {
                 start_flow[i] += trellis->terms[i];
@@ -265,6 +373,11 @@ bool semi_markov_posterior(Lattice lattice, SpanScores scores, SpanVisitor visit
     *total = run_forward(&trellis);
     if (*total > -INFINITY)
         run_backward(&trellis, visit, data, uses);
+    for (guint i = 0; trellis.flows.data && i < lattice.links->len; i++) {
+        Link link = trellis.index.links[i];
+        if (link.to != OUTSIDE)
+            uses[i] += expf(link.weight) * matrix_row(trellis.flows, link.from + 1)[link.to];
+    }
     return true;
 }
 

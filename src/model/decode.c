@@ -48,8 +48,10 @@ bool decode_cells(Decoding *decoding, const StepModel *model, const Parameters *
                          error))
         return false;
     g_clear_pointer(&decoding->guesses, g_array_unref);
-    decoding->guesses = guesses_new(&decoding->posterior, parameters, &decoding->cells,
-                                    constraints_give_order(constraints), model);
+    decoding->guesses = inference.counts_only
+                            ? NULL
+                            : guesses_new(&decoding->posterior, parameters, &decoding->cells,
+                                          constraints_give_order(constraints), model);
     return true;
 }
 

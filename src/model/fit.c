@@ -287,6 +287,7 @@ static bool expect(int index, void *data, GError **error) {
     inference.evidence *= share;
     inference.order_weight *= share;
     inference.guess_weight = fit->guess_weight;
+    inference.counts_only = fit->progress < 1;
     g_auto(Parameters) parameters = {0};
     return estimate_without(fit, example, true, &parameters, error) &&
            decode_cells(&example->decoding, fit->model, &parameters, constraints, inference, error);

@@ -154,8 +154,8 @@ void parameters_clear(Parameters *parameters) {
     dynamics_clear(&parameters->dynamics);
 }
 
-static bool infer_in(Summing *summing, Lattice lattice, SpanScores scores, bool *possible,
-                     GError **error) {
+static bool infer_in(Summing *summing, Lattice lattice, SpanScores scores, bool counts_only,
+                     bool *possible, GError **error) {
     Posterior *posterior = summing->posterior;
     double total = 0;
     g_autofree float *uses = alloc_new(float, lattice.links->len, error);
@@ -167,8 +167,8 @@ static bool infer_in(Summing *summing, Lattice lattice, SpanScores scores, bool 
     summing_finish(summing);
     float pinned = (float)summing->pins_before[scores.level.rows] / (float)scores.level.rows;
     lattice_count(summing->tally, lattice, uses, pinned + (1 - pinned) * summing->guess_weight);
-    return lattice_best_labels(lattice, posterior->occupancy, LINK_SCALE, scores.pinned,
-                               posterior->labels, error);
+    return counts_only || lattice_best_labels(lattice, posterior->occupancy, LINK_SCALE,
+                                              scores.pinned, posterior->labels, error);
 }
 
 bool posterior_infer(Posterior *posterior, const Parameters *parameters, Inference inference,
@@ -198,7 +198,7 @@ bool posterior_infer(Posterior *posterior, const Parameters *parameters, Inferen
         const GArray *transcript = constraints->transcript;
         g_auto(Lattice) ordered =
             lattice_in_order(dynamics, cells, transcript && transcript->len ? transcript : NULL);
-        if (!infer_in(&summing, ordered, scores, &possible, error))
+        if (!infer_in(&summing, ordered, scores, inference.counts_only, &possible, error))
             return false;
     }
     if (possible)
@@ -206,7 +206,7 @@ bool posterior_infer(Posterior *posterior, const Parameters *parameters, Inferen
     summing.guess_weight = inference.guess_weight;
     g_auto(Lattice) any =
         lattice_any_order(dynamics, cells, inference.order_weight, inference.cyclic);
-    return infer_in(&summing, any, scores, &possible, error) &&
+    return infer_in(&summing, any, scores, inference.counts_only, &possible, error) &&
            (possible || fail(error, ERROR_INPUT,
                              "the features are too large to compute with; scale them down"));
 }

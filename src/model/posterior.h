@@ -36,6 +36,7 @@ typedef struct {
     float order_weight; /* see lattice_any_order */
     bool cyclic;
     float guess_weight; /* as above; the segments of a transcript are no guesses */
+    bool counts_only;   /* so no best guess is needed */
     const float *bonus; /* NULL, or for each step: is added to the score of its every segment */
 } Inference;
 
