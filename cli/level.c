@@ -23,7 +23,8 @@ const CliCommand level_cli = {
     .arguments = "PROC [coarse|usual|fine]",
     .summary = "Show the levels of detail, or switch to fewer or more steps",
     .details =
-        "It joins or halves the steps that there are, and keeps your names, labels and rules.",
+        "It joins or halves the steps that there are, and keeps your names, labels and rules. "
+        "It retires the planner.",
     .example = "stepwise level procedure fine",
     .least = 1,
     .most = 2,

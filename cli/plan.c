@@ -23,7 +23,7 @@ static void print_line(const json_t *plan) {
 static void print_left(const json_t *left) {
     for (size_t i = 0; i < json_array_size(left); i++) {
         const json_t *step = json_array_get(left, i);
-        printf("%s  %4.0f%%  %s\n", i ? "" : "\nStill to come, in any order:\n\n",
+        printf("%s  %4.0f%%  %s\n", i ? "" : "\nEach step's chance of being still to come:\n\n",
                100 * number_at(step, "probability"), text_at(step, "step"));
     }
 }

@@ -19,6 +19,8 @@ from typing import Any
 ALSO_CARRIED = {"libglib-2.0.so.0", "libz.so.1"}
 # Parts of libavcodec, which no file's name shows.
 LINKED_IN = ("openh264", "libstdcxx")
+# Libraries whose licence is in another package of their recipe.
+LICENSED_IN = {"libfreetype6": "freetype"}
 # Debian's source packages, by their libraries' names, with their licences as they are built here.
 BUILT = {
     "ffmpeg": (r"lib(av|sw)", "LGPL-2.1-or-later", ("LICENSE.md", "COPYING.LGPLv2.1")),
@@ -82,7 +84,8 @@ def add_conda_licence(package: dict[str, Any], prefix: Path, folder: Path) -> st
 def add_licences(work: Path, root: Path) -> None:
     licences = next(root.glob("*.dist-info")) / "licenses"
     packages = conda_packages(work)
-    carried = {owner(library, packages) for library in (root / "stepwise.libs").iterdir()}
+    owners = {owner(library, packages) for library in (root / "stepwise.libs").iterdir()}
+    carried = {LICENSED_IN.get(name, name) for name in owners}
     lines = []
     for name in sorted(carried.union(LINKED_IN)):
         folder = licences / name

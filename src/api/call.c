@@ -66,6 +66,13 @@ static bool check_arguments(const Command *command, const Call *call, GError **e
         (command->needs & NEEDS_SECOND && is_blank(call->second)))
         return fail(error, ERROR_USAGE, "an argument of %s is empty; see `stepwise %s --help`",
                     command->name, command->name);
+    /* An address is not repeated, since it may hold a password. */
+    for (const char *const *input = call->inputs; *input; input++)
+        if (strstr(*input, "://") && !g_file_test(*input, G_FILE_TEST_EXISTS))
+            return fail(error, ERROR_USAGE,
+                        "%s reads files, and was given an address; record it first, or follow it "
+                        "with `stepwise watch`",
+                        command->name);
     return true;
 }
 

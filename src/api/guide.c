@@ -1,6 +1,7 @@
 #include "guide/guide.h"
 
 #include "api/outputs.h"
+#include "api/overwriting.h"
 #include "base/files.h"
 
 #define GUIDE_FORMATS "html|md|docx"
@@ -46,10 +47,12 @@ static bool run(Call *call, GError **error) {
     if (!output_choose(&output, call, GUIDE_FORMATS, "", error))
         return false;
     g_autoptr(Procedure) procedure = procedure_open(call->procedure, PROCEDURE_READ, error);
+    if (!procedure || !overwriting_check_recordings(call, procedure->recordings, error))
+        return false;
     GuideOptions options = {settings_text(call->settings, "title"),
                             output_is(output, "html") &&
                                 !settings_flag(call->settings, "no-clips")};
-    g_autoptr(Guide) guide = procedure ? guide_new(procedure, options, call->job, error) : NULL;
+    g_autoptr(Guide) guide = guide_new(procedure, options, call->job, error);
     if (!guide || !write_guide(guide, output, call, error))
         return false;
     if (!procedure_reliable(procedure))

@@ -21,14 +21,13 @@ static bool check_method(const Procedure *procedure, GError **error) {
 
 static bool switch_to(Call *call, Procedure *procedure, Level level, GError **error) {
     bool had_planner = procedure->planner != NULL;
-    int expected = procedure_level_steps(procedure, level);
+    int size = task_graph_size(procedure->graph);
+    Level before = procedure_level(procedure);
     if (!procedure_switch_level(procedure, level, call->job, error))
         return false;
-    if (task_graph_size(procedure->graph) > expected)
-        job_note(call->job,
-                 "Steps that you have named, labelled or ruled on stay apart, so there are %d and "
-                 "not %d. `stepwise rename` joins two.",
-                 task_graph_size(procedure->graph), expected);
+    if (level < before && task_graph_size(procedure->graph) > level_steps(LEVEL_COARSE, size))
+        job_note(call->job, "Steps that you have named, labelled or ruled on stay apart; `stepwise "
+                            "rename` joins two.");
     return teaching_finish(call, procedure, had_planner, error);
 }
 

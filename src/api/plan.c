@@ -158,6 +158,13 @@ static json_t *rest_new(Planning *planning, Call *call, Moment *now, GError **er
         json_array_append_new(names, step_name_new(trained, query.done[t]));
     if (query.count == 0)
         planning_warn(call, warnings, "%s shows no step, so the plan is the whole task", text);
+    for (int step = 0; step < task_graph_size(trained->steps); step++)
+        if (plan_rules_passed_over(&trained->rules, query.done, query.count, step) &&
+            task_has_step(trained, g_array_index(found, Plan, 0).task, step))
+            planning_warn(
+                call, warnings,
+                "'%s' was not seen, though later steps need it; the plan goes on without it",
+                task_graph_step(trained->steps, step)->name);
     if (g_array_index(found, Plan, 0).horizon == LIMIT_HORIZON)
         planning_warn(call, warnings, "the plan stops at %d steps, and more may be left",
                       LIMIT_HORIZON);

@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "api/call.h"
+#include "api/overwriting.h"
 #include "api/time_study.h"
 #include "features/store.h"
 #include "report/previews.h"
@@ -44,7 +44,7 @@ static bool run(Call *call, GError **error) {
     if (!time_study_check(call, error))
         return false;
     g_autoptr(Procedure) procedure = procedure_open(call->procedure, PROCEDURE_UPDATE, error);
-    if (!procedure)
+    if (!procedure || !overwriting_check_recordings(call, procedure->recordings, error))
         return false;
     procedure_tell(procedure, call->job);
     g_autofree char *path = report_path_new(procedure);

@@ -1,5 +1,6 @@
 #include "api/so_far.h"
 
+#include "base/limits.h"
 #include "model/decode.h"
 #include "procedure/step_model.h"
 
@@ -34,6 +35,36 @@ static bool read_steps(GArray *done, const Planning *planning, SegmentRun run, d
     return true;
 }
 
+bool task_has_step(const Trained *trained, int task, int step) {
+    for (int i = 0; i < trained->corpus.shown.count; i++)
+        if (trained->corpus.shown.actions[i].task == task &&
+            trained->corpus.shown.actions[i].step == step)
+            return true;
+    return false;
+}
+
+/* Holds back the steps of all tasks but the one that has most of the labelling's time. */
+static void keep_to_one_task(const Planning *planning, const Labelling *labelling, float *bonus) {
+    static const float HELD_BACK = -30;
+    const TaskGraph *graph = planning->reader.procedure->graph;
+    const Trained *trained = planning->trained;
+    int size = task_graph_size(graph), rows[LIMIT_STEPS] = {0}, most = -1;
+    for (int row = 0; row < labelling->rows; row++)
+        rows[MAX(labelling->step[row], 0)] += labelling->step[row] >= 0;
+    for (int task = 0; task < trained->corpus.shown.tasks; task++) {
+        bool has[LIMIT_STEPS];
+        int own = 0;
+        for (int step = 0; step < size; step++) {
+            has[step] = task_has_step(
+                trained, task, task_graph_find(trained->steps, task_graph_step(graph, step)->name));
+            own += has[step] ? rows[step] : 0;
+        }
+        for (int step = 0; own > most && step < size; step++)
+            bonus[step] = has[step] ? 0 : HELD_BACK;
+        most = MAX(most, own);
+    }
+}
+
 static bool decode_steps(GArray *done, Planning *planning, const Call *call,
                          const Recording *recording, double until, GError **error) {
     const StepModel *model = step_model_of(&planning->reader, call, error);
@@ -44,6 +75,14 @@ static bool decode_steps(GArray *done, Planning *planning, const Call *call,
     if (!model ||
         !decode_recording(&labelling, model, &part, NULL, usual_inference(), call->job, error))
         return false;
+    if (planning->trained->corpus.shown.tasks > 1) {
+        float bonus[LIMIT_STEPS] = {0};
+        Inference inference = usual_inference();
+        inference.bonus = bonus;
+        keep_to_one_task(planning, &labelling, bonus);
+        if (!decode_recording(&labelling, model, &part, NULL, inference, &(Job){0}, error))
+            return false;
+    }
     const TaskGraph *graph = planning->reader.procedure->graph;
     for (int row = 0; row < labelling.rows; row++) {
         int step = labelling.step[row];

@@ -63,12 +63,16 @@ static bool watch_rows(Watching *watching, int stream, bool follow, GError **err
         !begin(watching, 0, error))
         return false;
     bool ended = false;
+    double time = 0, period = 1 / rate; /* the latest row's, and how long one is taken to last */
     for (int64_t rows = 1; row_feed_next(&feed, &ended, error); rows++) {
         if (ended)
             return rows > 1 || fail(error, ERROR_INPUT, "%s has no rows; check what is piped in",
                                     feed.inflow.name);
-        if (!arrive(watching, (Arrival){stream, feed.row, recipe->columns}, (double)rows / rate,
-                    error))
+        bool timed = !isnan(feed.seconds) && !settings_given(settings, "rate");
+        period = timed && feed.seconds > 0 ? fmin(feed.seconds, 1 / rate) : period;
+        time += rows == 1 ? 0 : timed ? feed.seconds : period;
+        if (!arrive(watching, (Arrival){stream, feed.row, recipe->columns},
+                    fmax(time + period, watching->live->time), error))
             return false;
     }
     return false;
@@ -187,10 +191,17 @@ bool watching_run(Watching *watching, GError **error) {
                  g_file_test(source, G_FILE_TEST_IS_REGULAR);
     if (kind == FEED_FILE && !follow && !video)
         return watch_recording(watching, error);
-    int stream = handle_find_stream(
-        watching->handle, settings_text(watching->call->settings, "camera"), !table, error);
+    const Settings *settings = watching->call->settings;
+    const char *name =
+        settings_text(settings, settings_given(settings, "streams") ? "streams" : "camera");
+    int stream = handle_find_stream(watching->handle, name, !table, error);
     if (stream < 0)
         return false;
+    if (watching->handle->count > 1)
+        job_warn(watching->call->job,
+                 "only the stream '%s' is seen, so steps may be called missing, and progress may "
+                 "lag; learn a procedure from it alone, with --streams",
+                 watching->handle->streams[stream].name);
     bool has_backbone = watching->handle->streams[stream].recipe.backbone != NULL;
     if (table || (kind == FEED_PIPE && !has_backbone))
         return watch_rows(watching, stream, follow, error);

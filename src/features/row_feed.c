@@ -1,16 +1,20 @@
 #include "features/row_feed.h"
 
-#include "formats/numbers.h"
+#include "formats/tables/roles.h"
 
 #include <errno.h>
 #include <float.h>
 #include <string.h>
 
-enum { LONGEST_LINE = 8 << 20, READ_BYTES = 1 << 14 };
+enum { LONGEST_LINE = 8 << 20, READ_BYTES = 1 << 14, LONGEST_PAUSE = 3600 };
 
 bool row_feed_open(RowFeed *feed, const char *source, bool follow, const Recipe *recipe, Job *job,
                    GError **error) {
-    *feed = (RowFeed){.recipe = recipe, g_string_new(""), .row = g_new0(float, recipe->columns)};
+    *feed = (RowFeed){.recipe = recipe,
+                      g_string_new(""),
+                      .row = g_new0(float, recipe->columns),
+                      .clock = -1,
+                      .stamp = NAN};
     return inflow_open(&feed->inflow, source, follow, job, error);
 }
 
@@ -72,10 +76,36 @@ static GStrv cells_new(char *line) {
 }
 
 static bool is_header(char *const *cells) {
-    for (double value = 0; *cells; cells++)
-        if (**cells && !number_parse(*cells, &value))
+    for (; *cells; cells++)
+        if (cell_parse(*cells).kind == CELL_TEXT)
             return true;
     return false;
+}
+
+static void find_clock(RowFeed *feed, char *const *headings) {
+    ColumnRole best = ROLE_FRAME;
+    for (int cell = 0; headings[cell]; cell++) {
+        ColumnUse use = heading_use(headings[cell], cell == 0);
+        bool feature = false;
+        for (int column = 0; column < feed->recipe->columns; column++)
+            feature |= feed->picks[column] == cell;
+        if (!feature && use.role < best && use.unit != UNIT_FRAMES) {
+            best = use.role;
+            feed->clock = cell;
+            feed->unit = use.unit;
+        }
+    }
+}
+
+/* A clock that is set back, or far ahead, says nothing of that one row. */
+static void read_time(RowFeed *feed, Cell cell) {
+    double rise = cell.value - feed->stamp;
+    if (feed->unit == UNIT_UNSTATED && rise > 0)
+        feed->unit = time_unit_of_values(feed->stamp, rise);
+    feed->seconds =
+        cell.kind == CELL_NUMBER && rise > 0 ? rise * time_unit_seconds(feed->unit, 0) : rise;
+    feed->seconds = feed->seconds >= 0 && feed->seconds < LONGEST_PAUSE ? feed->seconds : NAN;
+    feed->stamp = cell.value;
 }
 
 static bool pair_columns(RowFeed *feed, char *const *cells, bool header, GError **error) {
@@ -86,7 +116,7 @@ static bool pair_columns(RowFeed *feed, char *const *cells, bool header, GError 
     for (int column = 0; column < recipe->columns; column++) {
         int *pick = &feed->picks[column];
         for (*pick = by_name ? 0 : column;
-             by_name && cells[*pick] && !g_str_equal(cells[*pick], recipe->headings[column]);)
+             by_name && cells[*pick] && !headings_equal(cells[*pick], recipe->headings[column]);)
             ++*pick;
         if (by_name && *pick == feed->cells)
             return fail(error, ERROR_INPUT,
@@ -94,6 +124,8 @@ static bool pair_columns(RowFeed *feed, char *const *cells, bool header, GError 
                         "the header and give just the %d features",
                         feed->inflow.name, recipe->headings[column], recipe->columns);
     }
+    if (by_name)
+        find_clock(feed, cells);
     return by_name || feed->cells == recipe->columns ||
            fail(error, ERROR_INPUT,
                 "%s has %d columns but the procedure has %d; give just those, without a time",
@@ -106,12 +138,14 @@ static bool read_values(RowFeed *feed, char *const *cells, GError **error) {
                     feed->inflow.name, feed->line, g_strv_length((GStrv)cells), feed->cells);
     for (int column = 0; column < feed->recipe->columns; column++) {
         const char *cell = cells[feed->picks[column]];
-        double value = NAN;
-        if ((*cell && !number_parse(cell, &value)) || fabs(value) > FLT_MAX)
+        Cell read = cell_parse(cell);
+        double value = read.value;
+        if (read.kind == CELL_TEXT || fabs(value) > FLT_MAX)
             return fail(error, ERROR_INPUT, "%s:%d: '%.40s' is no finite number; correct it",
                         feed->inflow.name, feed->line, cell);
         feed->row[column] = isnan(value) ? feed->row[column] : (float)value;
     }
+    read_time(feed, cell_parse(feed->clock >= 0 ? cells[feed->clock] : ""));
     return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/recipe.h"
+#include "formats/headings.h"
 #include "media/inflow.h"
 
 typedef struct {
@@ -12,6 +13,10 @@ typedef struct {
     int line, cells;
     int *picks; /* each feature's cell; NULL until the first line has come */
     float *row; /* the latest; a missing value repeats the one before it */
+    int clock;  /* the cell of the time, or -1 */
+    TimeUnit unit;
+    double stamp;   /* the latest time, as it was written */
+    double seconds; /* from the row before to the latest; NAN where that is not known */
 } RowFeed;
 
 bool row_feed_open(RowFeed *feed, const char *source, bool follow, const Recipe *recipe, Job *job,

@@ -101,6 +101,10 @@ static bool ask_of_step(const Asking *asking, int step, const GArray *moments, j
                     "%s gave no %s of 1 to %d characters for '%s'; try another --model",
                     asking->endpoint->shown, name ? "description" : "name",
                     name ? LONGEST_DESCRIPTION : LONGEST_NAME, json_get_text(entry, "step"));
+    if (step_name_is_made_up(name) || g_ascii_strcasecmp(name, BACKGROUND) == 0)
+        return fail(error, ERROR_NETWORK,
+                    "%s called '%s' '%s', which is no name; try another --model",
+                    asking->endpoint->shown, json_get_text(entry, "step"), name);
     /* Another step's name would merge the two. */
     g_autoptr(GString) own = g_string_new(name);
     for (int n = 2; is_taken(own->str, asking->graph, step, asking->suggested); n++)

@@ -301,7 +301,8 @@ static bool learn_in_order(SegmentProblem problem, Knowledge knowledge, const ch
     if (!fit_steps(fit, names, &model, learned, error) || !step_model_save(&model, tensors, error))
         return false;
     /* The assessment finds axes of its own: the model's were chosen to make recordings agree. */
-    learned->quality = fit.effort == FIT_ONWARD && knowledge.quality
+    learned->onward = fit.effort == FIT_ONWARD;
+    learned->quality = learned->onward && knowledge.quality
                            ? assess_carry_over(knowledge.quality, &problem, names)
                            : assess_steps(&problem, learned->labellings, names, error);
     json_t *training =

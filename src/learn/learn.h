@@ -21,6 +21,7 @@ typedef struct {
     /* What assess_steps returns; with "step_count" from step_count_choose when it chose. */
     json_t *quality;
     json_t *training; /* NULL, or the embedding's record of it, which is in the quality too */
+    bool onward;      /* the earlier model only took in a little more */
 } Learned;
 
 void learned_clear(Learned *learned);

@@ -56,7 +56,7 @@ static char *replaced_new(const char *text, const char *pattern) {
 
 /* People do not escape their passwords, so one may hold any character. */
 char *secrets_hidden_new(const char *text) {
-    g_autofree char *without = replaced_new(text, "(://[^:/@]*:).*(?=@)");
+    g_autofree char *without = replaced_new(text, "(:/+[^:/\\s]*:)(?:\\S*|.*?)(?=@)");
     return replaced_new(without, "((?:pass\\w*|pwd|token|secret|key|auth\\w*)=)[^&;\\s]*");
 }
 
@@ -201,7 +201,8 @@ static int read_packet(Feed *feed) {
            !must_stop(feed))
         g_usleep((gulong)(feed->period * G_USEC_PER_SEC / 4));
     feed->waited += (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
-    return result == AVERROR(EAGAIN) ? AVERROR_EXIT : result;
+    /* An interrupted read may still give a packet that was waiting. */
+    return result == AVERROR(EAGAIN) || must_stop(feed) ? AVERROR_EXIT : result;
 }
 
 /* A frame that does not decode is passed over. */

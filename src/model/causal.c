@@ -55,7 +55,7 @@ void causal_view_add(CausalView *view, const float *along, const float *offset, 
         view->near[a] += near * (own[a] - view->near[a]);
         view->wide[a] += wide * (own[a] - view->wide[a]);
     }
-    int contexts = (view_width(whole) - axes) / 2;
+    int contexts = MIN((view_width(whole) - axes) / 2, axes);
     memcpy(own + axes, view->near, contexts * sizeof(float));
     memcpy(own + axes + contexts, view->wide, contexts * sizeof(float));
 }

@@ -1,9 +1,12 @@
-/* "levels.NAME" has a row for each run of one step, "levels.NAME.ids" the steps' ids, and
- * "levels.NAME.word" a digest of what the user had said. */
+/* "levels.NAME" has a row for each run of one step, "levels.NAME.ids" the steps' ids and numbers,
+ * and "levels.NAME.word" a digest of what the user had said. */
 #include "procedure/kept_levels.h"
 
 #include "base/labelling.h"
+#include "procedure/names.h"
 #include "procedure/step_model.h"
+
+#include <string.h>
 
 const char *const LEVEL_NAMES[LEVELS] = {"coarse", "usual", "fine"};
 
@@ -42,6 +45,31 @@ int kept_level_steps(const Procedure *procedure, Level level) {
     return MIN(tensors_find(procedure->model, name_of(level, ".ids").text).cols, LIMIT_STEPS);
 }
 
+bool kept_level_has(const Procedure *procedure, Level level, int id) {
+    Matrix ids = tensors_find(procedure->model, name_of(level, ".ids").text);
+    for (int i = 0; ids.rows > 0 && i < ids.cols; i++)
+        if (ids.data[i] == (float)id)
+            return true;
+    return false;
+}
+
+/* A whole number that a tensor holds exactly, or 0. */
+static int whole(float value) {
+    return value >= 1 && value < 1 << 24 ? (int)value : 0;
+}
+
+int kept_levels_free_id(const Procedure *procedure) {
+    int most = 0;
+    for (int i = 0; i < task_graph_size(procedure->graph); i++)
+        most = MAX(most, task_graph_step(procedure->graph, i)->id);
+    for (Level level = 0; level < LEVELS; level++) {
+        Matrix ids = tensors_find(procedure->model, name_of(level, ".ids").text);
+        for (size_t i = 0; i < matrix_size(ids); i++)
+            most = MAX(most, whole(ids.data[i]));
+    }
+    return most + 1;
+}
+
 static bool start(KeptLevel *kept, const Procedure *procedure, int states, GError **error) {
     kept->learned.states = states;
     if (!(kept->learned.labellings = alloc_new(Labelling, procedure->recordings->len, error)))
@@ -53,8 +81,12 @@ static bool start(KeptLevel *kept, const Procedure *procedure, int states, GErro
 bool kept_level_present(KeptLevel *kept, const Procedure *procedure, GError **error) {
     g_autoptr(GHashTable) index = segments_index_new(procedure->segments);
     bool done = start(kept, procedure, task_graph_size(procedure->graph), error);
-    for (int step = 0; step < kept->learned.states; step++)
-        kept->ids[step] = task_graph_step(procedure->graph, step)->id;
+    for (int step = 0; step < kept->learned.states; step++) {
+        const Step *each = task_graph_step(procedure->graph, step);
+        kept->ids[step] = each->id;
+        if (step_name_is_made_up(each->name))
+            kept->numbers[step] = whole(strtof(strchr(each->name, '-') + 1, NULL));
+    }
     for (int i = 0; done && i < kept->learned.count; i++) {
         const Recording *recording = recordings_at(procedure->recordings, i);
         done = labelling_from_segments(&kept->learned.labellings[i], recording,
@@ -86,13 +118,15 @@ static bool load_run(Learned *learned, const float *run) {
 bool kept_level_load(KeptLevel *kept, const Procedure *procedure, Level level, GError **error) {
     Matrix runs, ids, word;
     if (!tensors_need(procedure->model, name_of(level, "").text, -1, RUN_COLUMNS, &runs, error) ||
-        !tensors_need(procedure->model, name_of(level, ".ids").text, 1, -1, &ids, error) ||
+        !tensors_need(procedure->model, name_of(level, ".ids").text, 2, -1, &ids, error) ||
         !tensors_need(procedure->model, name_of(level, ".word").text, 1, STAMP_BYTES, &word,
                       error) ||
         !start(kept, procedure, kept_level_steps(procedure, level), error))
         return false;
-    for (int state = 0; state < kept->learned.states; state++)
-        kept->ids[state] = within(ids.data[state], 0, G_MAXINT) ? (int)ids.data[state] : 0;
+    for (int state = 0; state < kept->learned.states; state++) {
+        kept->ids[state] = whole(matrix_row(ids, 0)[state]);
+        kept->numbers[state] = whole(matrix_row(ids, 1)[state]);
+    }
     for (int i = 0; i < kept->learned.count; i++)
         if (!labelling_alloc(&kept->learned.labellings[i],
                              recordings_at(procedure->recordings, i)->features.rows, error))
@@ -122,16 +156,22 @@ bool kept_level_store(Procedure *procedure, Level level, const KeptLevel *kept, 
             g_array_append_vals(runs, run, 1);
         }
     }
-    float ids[LIMIT_STEPS] = {0}, said[STAMP_BYTES];
-    for (int state = 0; state < kept->learned.states; state++)
+    float ids[2 * LIMIT_STEPS] = {0}, said[STAMP_BYTES];
+    bool same = kept->learned.states == kept_level_steps(procedure, level);
+    for (int state = 0; state < kept->learned.states; state++) {
         ids[state] = (float)kept->ids[state];
+        ids[kept->learned.states + state] = (float)kept->numbers[state];
+        same &= kept_level_has(procedure, level, kept->ids[state]);
+    }
+    if (level == LEVEL_USUAL && !same)
+        procedure_forget_levels(procedure);
     procedure_stamp_word(procedure, said);
     Tensors *model = procedure->model;
     return tensors_put_copy(model, name_of(level, "").text,
                             (Matrix){(int)runs->len, RUN_COLUMNS, (float *)(void *)runs->data},
                             error) &&
            tensors_put_copy(model, name_of(level, ".ids").text,
-                            (Matrix){1, kept->learned.states, ids}, error) &&
+                            (Matrix){2, kept->learned.states, ids}, error) &&
            tensors_put_copy(model, name_of(level, ".word").text, (Matrix){1, STAMP_BYTES, said},
                             error);
 }

@@ -22,7 +22,7 @@ static const double NEARLY_WHOLE = 0.8;
 typedef struct {
     TaskGraph *states; /* the steps that the user names, and when they are kept, the others */
     int named;
-    bool kept;  /* see States */
+    bool added; /* whether some recording is new */
     bool final; /* see Knowledge */
     ConstraintList constraints;
     GArray *outline;    /* or NULL */
@@ -65,19 +65,16 @@ static bool add_in_usual_order(TaskGraph *states, const Procedure *procedure, GE
     return true;
 }
 
-/* With `own`, those steps alone are kept, and count as named. */
-static bool lesson_open(Lesson *lesson, const Procedure *procedure, bool keeping, GHashTable *own,
-                        Job *job, GError **error) {
-    g_autoptr(GHashTable) named =
-        own ? g_hash_table_ref(own) : words_names_new(procedure_words(procedure));
-    lesson->kept = keeping && !own;
+static bool lesson_open(Lesson *lesson, const Procedure *procedure, bool keeping, Job *job,
+                        GError **error) {
+    g_autoptr(GHashTable) named = words_names_new(procedure_words(procedure));
     lesson->states = task_graph_new();
     if (!(lesson->settings = learn_settings_from_json(procedure->settings, error)) ||
         (!keeping && !add_in_usual_order(lesson->states, procedure, error)))
         return false;
     add_states(lesson->states, procedure->graph, named);
     lesson->named = task_graph_size(lesson->states);
-    if (lesson->kept)
+    if (keeping)
         add_states(lesson->states, procedure->graph, NULL);
     lesson->outline = outline_steps_new(procedure->outline, lesson->states);
     if (!constraints_from_words(&lesson->constraints, procedure_words(procedure), procedure->every,
@@ -101,6 +98,14 @@ static bool assess_streams(Procedure *procedure, GError **error) {
     return worth != NULL;
 }
 
+/* Check's trials number the steps by their places, so they last only while those do. */
+static GBytes *step_ids_new(const Procedure *procedure) {
+    int size = task_graph_size(procedure->graph), *ids = g_new(int, size);
+    for (int i = 0; i < size; i++)
+        ids[i] = task_graph_step(procedure->graph, i)->id;
+    return g_bytes_new_take(ids, size * sizeof *ids);
+}
+
 static bool lesson_learn(Lesson *lesson, Procedure *procedure, int states, Job *job,
                          GError **error) {
     g_autofree char *text = states ? g_strdup_printf("%d", states) : NULL;
@@ -121,9 +126,15 @@ static bool lesson_learn(Lesson *lesson, Procedure *procedure, int states, Job *
         refine_boundaries(&learned.labellings[i], procedure->model,
                           recordings_at(procedure->recordings, i)->features,
                           constraints_at(lesson->constraints.each, i));
-    return procedure_adopt(procedure, &learned,
-                           (States){lesson->states, lesson->named, lesson->kept}, job, error) &&
-           procedure_stamp_step_model(procedure, error) && assess_streams(procedure, error);
+    g_autoptr(GBytes) before = step_ids_new(procedure);
+    if (!procedure_adopt(procedure, &learned,
+                         (States){lesson->states, lesson->named, lesson->earlier != NULL}, job,
+                         error))
+        return false;
+    g_autoptr(GBytes) after = step_ids_new(procedure);
+    if (!learned.onward || lesson->added || !g_bytes_equal(before, after))
+        tensors_remove(procedure->model, TRIALS);
+    return procedure_stamp_step_model(procedure, error) && assess_streams(procedure, error);
 }
 
 static bool names_all_steps(const Procedure *procedure, const ConstraintList *constraints) {
@@ -188,20 +199,9 @@ bool procedure_learn(Procedure *procedure, int least_steps, Job *job, GError **e
     g_auto(Lesson) lesson = {0};
     int steps = 0;
     g_clear_pointer(&procedure->planner, json_decref);
-    return lesson_open(&lesson, procedure, false, NULL, job, error) &&
+    return lesson_open(&lesson, procedure, false, job, error) &&
            choose_step_count(procedure, &lesson, least_steps, &steps, job, error) &&
            lesson_learn(&lesson, procedure, steps, job, error);
-}
-
-bool procedure_learn_from(Procedure *procedure, GHashTable *own, Learned *start, bool final,
-                          Job *job, GError **error) {
-    g_auto(Lesson) lesson = {
-        .final = final, .earlier = g_steal_pointer(&start->labellings), .count = start->count};
-    start->count = 0;
-    g_clear_pointer(&procedure->planner, json_decref);
-    g_array_set_size(procedure->step_of_state, 0); /* no new state continues an old one */
-    return lesson_open(&lesson, procedure, true, own, job, error) &&
-           lesson_learn(&lesson, procedure, start->states, job, error);
 }
 
 static bool add_earlier(Lesson *lesson, const Procedure *procedure, GError **error) {
@@ -212,12 +212,20 @@ static bool add_earlier(Lesson *lesson, const Procedure *procedure, GError **err
     for (int i = 0; i < lesson->count; i++) {
         const Recording *recording = recordings_at(procedure->recordings, i);
         SegmentRun run = segments_indexed(index, recording->name);
-        if (written_has_recording(procedure, recording->name) &&
-            !labelling_from_segments(&lesson->earlier[i], recording, run, lesson->states,
-                                     ROW_BACKGROUND, error))
+        bool known = written_has_recording(procedure, recording->name);
+        lesson->added |= !known;
+        if (known && !labelling_from_segments(&lesson->earlier[i], recording, run, lesson->states,
+                                              ROW_BACKGROUND, error))
             return false;
     }
     return true;
+}
+
+bool procedure_refit(Procedure *procedure, bool final, Job *job, GError **error) {
+    g_auto(Lesson) lesson = {.final = final};
+    return lesson_open(&lesson, procedure, true, job, error) &&
+           add_earlier(&lesson, procedure, error) &&
+           lesson_learn(&lesson, procedure, task_graph_size(procedure->graph), job, error);
 }
 
 /* As where the user replaced "step-2" by a name throughout segments.csv. */
@@ -233,7 +241,7 @@ static bool drop_replaced_steps(Procedure *procedure, GError **error) {
             continue;
         if (!procedure_rename(procedure, name, BACKGROUND, &(bool){false}, error))
             return false;
-        json_object_del(procedure->stored->former, name);
+        names_forget(procedure, name);
     }
     return true;
 }
@@ -258,7 +266,7 @@ bool procedure_relearn(Procedure *procedure, Job *job, GError **error) {
     if (procedure_step_model_is_current(procedure)) /* a recording may be newly called faulty */
         return procedure->graph_edited || procedure_learn_graph(procedure, error);
     searching |= !learn_uses_step_model(settings);
-    if (!lesson_open(&lesson, procedure, !searching, NULL, job, error))
+    if (!lesson_open(&lesson, procedure, !searching, job, error))
         return false;
     if (searching || procedure->new_steps)
         g_clear_pointer(&procedure->planner, json_decref);

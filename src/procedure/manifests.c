@@ -75,14 +75,16 @@ static void take_members(json_t *newest, json_t *base, json_t *edited) {
     }
 }
 
-/* Of a list of objects that `key` tells apart. A new one loses its key, which may be taken now. */
+/* Of a list of objects that `key` tells apart. A new one loses its key, which may be taken now. A
+ * step that has gone, and that the user changed meanwhile, comes back. */
 static void take_items(json_t *newest, const json_t *base, const json_t *edited, const char *key) {
     for (size_t i = 0; i < json_array_size(edited); i++) {
         json_t *item = json_array_get(edited, i);
         json_t *before = find_item(base, key, json_object_get(item, key));
-        if (before) {
-            take_members(find_item(newest, key, json_object_get(item, key)), before, item);
-        } else if (g_str_equal(key, "id") &&
+        json_t *now = find_item(newest, key, json_object_get(item, key));
+        if (before && now) {
+            take_members(now, before, item);
+        } else if (g_str_equal(key, "id") && !json_equal(item, before) &&
                    !find_item(newest, "name", json_object_get(item, "name"))) {
             json_object_del(item, key);
             json_array_append(newest, item);

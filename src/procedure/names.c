@@ -101,6 +101,10 @@ void names_remember(Procedure *procedure, const char *name, int old_id, int id) 
     }
 }
 
+void names_forget(Procedure *procedure, const char *name) {
+    json_object_del(procedure->stored->former, name);
+}
+
 /* shared is new names x steps. A mark counts as a second. */
 static void count_shared(Matrix shared, const TaskGraph *fresh, const Procedure *procedure,
                          const Segments *rows) {

@@ -19,6 +19,8 @@ void names_follow(const Procedure *procedure, Segments *rows, const json_t *ids,
 /* Remembers that a name, and all that meant the step `old_id`, mean the step `id`; 0 is
  * background. */
 void names_remember(Procedure *procedure, const char *name, int old_id, int id);
+/* The name is a step's own again. */
+void names_forget(Procedure *procedure, const char *name);
 
 /* Where words with a new name fall on a step that has no name yet, it takes that name. */
 bool names_give(Procedure *procedure, Words words, Job *job, GError **error);

@@ -4,6 +4,7 @@
 #include "base/loops.h"
 #include "procedure/names.h"
 #include "procedure/saying.h"
+#include "procedure/step_model.h"
 
 #include <string.h>
 
@@ -87,7 +88,7 @@ static void rename_rows(Procedure *procedure, const Step *step, const char *name
         segments_sort(rows);
     }
     names_remember(procedure, step->name, step->id, id);
-    json_object_del(procedure->stored->former, name);
+    names_forget(procedure, name);
 }
 
 void step_set_name(Procedure *procedure, int index, const char *name) {
@@ -96,6 +97,16 @@ void step_set_name(Procedure *procedure, int index, const char *name) {
     char *copy = g_strdup(name);
     g_free(step->name);
     step->name = copy;
+}
+
+/* Both descriptions stay, in the order of their steps. */
+static void join_notes(StepNotes *kept, const StepNotes *gone, bool kept_first) {
+    if (kept->description && gone->description && !strstr(kept->description, gone->description)) {
+        g_autofree char *own = kept->description;
+        kept->description = kept_first ? g_strjoin("\n", own, gone->description, NULL)
+                                       : g_strjoin("\n", gone->description, own, NULL);
+    }
+    step_notes_fill(kept, gone);
 }
 
 static bool merge(Procedure *procedure, int gone, int kept, const char *name, GError **error) {
@@ -108,7 +119,8 @@ static bool merge(Procedure *procedure, int gone, int kept, const char *name, GE
     if (kept >= 0) {
         task_graph_step(graph, kept)->optional &= task_graph_step(graph, gone)->optional;
         task_graph_step(graph, kept)->repeats |= task_graph_step(graph, gone)->repeats;
-        step_notes_fill(&task_graph_step(graph, kept)->notes, &task_graph_step(graph, gone)->notes);
+        join_notes(&task_graph_step(graph, kept)->notes, &task_graph_step(graph, gone)->notes,
+                   kept < gone);
     }
     int becomes[LIMIT_STEPS];
     for (int step = 0; step < task_graph_size(graph); step++)
@@ -122,6 +134,7 @@ static bool merge(Procedure *procedure, int gone, int kept, const char *name, GE
     join_segments(procedure->segments, name);
     join_lists(procedure->transcripts, name, false);
     join_lists(procedure->outline, name, true);
+    tensors_remove(procedure->model, TRIALS);
     g_clear_pointer(&procedure->planner, json_decref);
     return true;
 }

@@ -60,7 +60,6 @@ void procedure_stamp_word(const Procedure *procedure, float stamp[STAMP_BYTES]) 
 bool procedure_stamp_step_model(Procedure *procedure, GError **error) {
     float stamp[STAMP_BYTES];
     make_stamp(procedure, stamp);
-    tensors_remove(procedure->model, TRIALS);
     tensors_remove(procedure->model, "hmm."); /* format 1's */
     return tensors_put_copy(procedure->model, STAMP, (Matrix){1, STAMP_BYTES, stamp}, error);
 }

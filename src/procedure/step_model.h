@@ -5,7 +5,7 @@
 #include "model/fit.h"
 #include "procedure/procedure.h"
 
-/* The tensor of review/trials.h, which lasts as long as the stored step model. */
+/* The tensor of review/trials.h, which lasts until the step model is fitted in full. */
 #define TRIALS "check.trials"
 
 /* Its steps are those of the procedure's graph. */

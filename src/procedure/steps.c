@@ -40,7 +40,9 @@ static char *name_new(int state, States states, const Step *earlier, const TaskG
 
 /* Adds a step for each state in use, in their usual order. */
 static void name_steps(Procedure *procedure, const Learned *learned, States states,
-                       const TaskGraph *previous, const int *ancestor) {
+                       TaskGraph *previous, const int *ancestor) {
+    Procedure before = *procedure;
+    before.graph = previous;
     TaskGraph *graph = procedure->graph;
     int order[LIMIT_STEPS], next_id = 1,
                             established = task_graph_size(previous) - procedure->new_steps;
@@ -62,7 +64,10 @@ static void name_steps(Procedure *procedure, const Learned *learned, States stat
             ancestor[state] >= 0 ? task_graph_step(previous, ancestor[state]) : NULL;
         bool has_id = earlier && established > 0;
         *step = has_id ? task_graph_find_id(graph, earlier->id) : ROW_BACKGROUND;
-        if (*step >= 0 || (state >= states.named && !used[state] && !earlier))
+        bool wanted = state < states.named || used[state] ||
+                      (earlier && (!step_name_is_made_up(earlier->name) ||
+                                   inherit_stake_in(&before, earlier)));
+        if (*step >= 0 || !wanted)
             continue;
         g_autofree char *name = name_new(state, states, earlier, graph);
         *step = task_graph_add_step(graph, name);
@@ -76,7 +81,7 @@ static void name_steps(Procedure *procedure, const Learned *learned, States stat
     }
 }
 
-static bool replace_guesses(Procedure *procedure, Learned *learned, GError **error) {
+bool procedure_replace_guesses(Procedure *procedure, const Learned *learned, GError **error) {
     g_autoptr(Segments) said = rows_select_new(procedure->segments, false, error);
     g_autoptr(Segments) old = said ? rows_select_new(procedure->segments, true, error) : NULL;
     if (!old)
@@ -84,7 +89,6 @@ static bool replace_guesses(Procedure *procedure, Learned *learned, GError **err
     segments_free(procedure->segments);
     procedure->segments = segments_new();
     for (int i = 0; i < learned->count; i++) {
-        states_to_steps(&learned->labellings[i], procedure->step_of_state);
         if (!labelling_to_segments(&learned->labellings[i], recordings_at(procedure->recordings, i),
                                    procedure->graph, procedure->segments, error))
             return false;
@@ -112,14 +116,20 @@ bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job 
     int unused = 0;
     for (int state = 0; state < learned->states; state++)
         unused += g_array_index(procedure->step_of_state, int, state) < 0;
-    if (unused)
+    if (unused && states.kept)
+        job_note(job, "Your word leaves no time for %d unnamed step%s, so there are %d.", unused,
+                 unused == 1 ? "" : "s", learned->states - unused);
+    else if (unused)
         job_warn(job, "only %d of the %d steps were found in the recordings",
                  learned->states - unused, learned->states);
     json_decref(procedure->quality);
     procedure->quality = json_incref(learned->quality);
     if (previous->loops_edited)
         inherit_loops(procedure->graph, previous);
-    if (!replace_guesses(procedure, learned, error) || !procedure_learn_graph(procedure, error))
+    for (int i = 0; i < learned->count; i++)
+        states_to_steps(&learned->labellings[i], procedure->step_of_state);
+    if (!procedure_replace_guesses(procedure, learned, error) ||
+        !procedure_learn_graph(procedure, error))
         return false;
     if (procedure->graph_edited) {
         inherit_rules(procedure->graph, previous);

@@ -8,3 +8,6 @@
  * The labellings are left holding steps in place of states. */
 bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job *job,
                      GError **error);
+
+/* Replaces the guesses alone, by labellings of the procedure's steps. */
+bool procedure_replace_guesses(Procedure *procedure, const Learned *learned, GError **error);

@@ -4,7 +4,7 @@
 #include "base/job.h"
 #include "procedure/kept_levels.h"
 
-/* The steps that a level has or would have, before the user's own are added to them. */
+/* The steps that a level has, or is expected to get. */
 int procedure_level_steps(const Procedure *procedure, Level level);
 
 /* In memory; after a failure, the procedure is only good for freeing. */

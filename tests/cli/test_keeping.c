@@ -112,6 +112,10 @@ TEST(no_output_replaces_an_input_or_a_procedures_own_file) {
     assert_refused(stepwise("convert", cue, "-o", scratch("cues"), "--format", "vtt"), "an input");
     assert_refused(stepwise("segment", folder, list, "-o", list), "is an input");
     assert_refused(stepwise("segment", folder, list, "-o", take, "--format", "csv"), "is an input");
+    assert_refused(stepwise("report", folder, "--time-study", scratch("takes/take-1.npy")),
+                   "is an input");
+    assert_refused(stepwise("guide", folder, "-o", scratch("takes/take-2.npy"), "--format", "md"),
+                   "is an input");
     assert_refused(stepwise("eval", "steps", folder, labels, "-o", labels, "--format", "json"),
                    "is an input");
     assert_string_equal(contents_of(sheet), before);

@@ -34,19 +34,23 @@ static const char *step_at(int letter) {
 
 TEST(levels_have_fewer_and_more_steps_and_the_way_back_is_exact) {
     start("plain");
-    const char *usual = contents_of(file("segments.csv"));
+    const char *usual = contents_of(file("segments.csv")),
+               *steps = stepwise("graph", folder, "--json").out;
     assert_string_equal(stepwise("level", folder).out,
                         "  coarse   4 steps\n* usual    6 steps\n  fine     9 steps\n");
     assert_int_equal(switched("fine"), 9);
+    for (int letter = 0; letter < 6; letter++)
+        assert_string_equal(step_at(letter), text_of("step-%d", letter + 1));
     const char *fine = contents_of(file("segments.csv"));
     assert_int_equal(switched("coarse"), 4);
     assert_contains(
         assert_done(stepwise("segment", folder, take_file("new", "ABCDEF", 9), "--rate", "4")).out,
-        "step-4");
+        step_at(5));
     assert_int_equal(switched("fine"), 9);
     assert_string_equal(contents_of(file("segments.csv")), fine);
     assert_int_equal(switched("usual"), 6);
     assert_string_equal(contents_of(file("segments.csv")), usual);
+    assert_string_equal(stepwise("graph", folder, "--json").out, steps);
     assert_refused(stepwise("level", folder, "finest"), "coarse, usual or fine");
 }
 
@@ -98,6 +102,29 @@ TEST(the_users_rules_last_and_do_not_hold_a_fine_step_back) {
     assert_string_equal(stepwise("graph", folder).out, rules);
 }
 
+TEST(a_step_that_the_user_dropped_is_in_no_level_that_was_kept) {
+    start("dropped");
+    switched("coarse");
+    switched("usual");
+    assert_done(stepwise("rename", folder, "step-6", "background"));
+    assert_int_equal(switched("coarse"), 3);
+    assert_string_equal(step_at(5), "");
+}
+
+TEST(a_description_from_an_older_file_brings_its_step_back) {
+    start("older");
+    const char *older = contents_of(file("procedure.json"));
+    switched("coarse");
+    scratch_file("older/procedure.json", older);
+    for (int number = 1; number <= 6; number++)
+        edit_file(file("procedure.json"), text_of("\"name\": \"step-%d\",", number),
+                  text_of("\"name\": \"step-%d\", \"description\": \"text %d\",", number, number));
+    assert_done(stepwise("relearn", folder));
+    assert_done(stepwise("rename", folder, "step-2", "step-1"));
+    for (int number = 1; number <= 6; number++)
+        assert_contains(contents_of(file("procedure.json")), text_of("text %d", number));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(levels_have_fewer_and_more_steps_and_the_way_back_is_exact),
@@ -105,6 +132,8 @@ int main(void) {
         cmocka_unit_test(steps_of_the_users_stay_apart_and_marks_hold_at_every_level),
         cmocka_unit_test(a_level_lasts_through_relearning_and_the_others_take_in_a_new_recording),
         cmocka_unit_test(the_users_rules_last_and_do_not_hold_a_fine_step_back),
+        cmocka_unit_test(a_step_that_the_user_dropped_is_in_no_level_that_was_kept),
+        cmocka_unit_test(a_description_from_an_older_file_brings_its_step_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

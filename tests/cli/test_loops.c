@@ -91,12 +91,27 @@ TEST(a_wrong_loop_is_refused) {
     assert_refused(stepwise("graph", folder), "name 'b' twice");
 }
 
+TEST(plans_keep_to_the_users_count_and_tell_of_a_step_that_was_passed_over) {
+    start("planned");
+    assert_done(stepwise("train-planner", folder));
+    set_loops("[{'steps': ['b', 'c'], 'counts': [3, 3]}]");
+    g_autoptr(json_t) wanted = json_pack("[ssssssss]", "a", "b", "c", "b", "c", "b", "c", "d");
+    g_autoptr(json_t) result = parse_json(
+        assert_done(stepwise("plan", folder, "--from-step", "a", "--to-step", "d", "--json")).out);
+    assert_true(json_equal(
+        json_object_get(json_array_get(json_object_get(result, "plans"), 0), "steps"), wanted));
+    const char *late = take_file("late", "BCBCBCD", 8);
+    assert_contains(assert_done(stepwise("plan", folder, "--so-far", late)).err,
+                    "'a' was not seen");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_is_found_counted_and_drawn),
         cmocka_unit_test(the_users_counts_survive_learning_and_new_names),
         cmocka_unit_test(a_loop_that_the_user_ended_stays_away),
         cmocka_unit_test(a_wrong_loop_is_refused),
+        cmocka_unit_test(plans_keep_to_the_users_count_and_tell_of_a_step_that_was_passed_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

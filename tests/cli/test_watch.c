@@ -230,13 +230,42 @@ TEST(a_video_its_stream_and_its_cached_features_give_the_same_events) {
 /* FFmpeg knows no such scheme, so nothing is connected to. */
 TEST(no_message_holds_a_password) {
     const char *address = "nothing://anna:se@cr/et@camera/live?token=secret";
-    Run runs[] = {stepwise("watch", filmed(), address), stepwise("watch", procedure(), address),
-                  stepwise("watch", address, filmed()), stepwise("watch", filmed(), "-", address)};
+    Run runs[] = {stepwise("watch", filmed(), address),
+                  stepwise("watch", procedure(), address),
+                  stepwise("watch", address, filmed()),
+                  stepwise("watch", filmed(), "-", address),
+                  stepwise("check", filmed(), address),
+                  stepwise("watch", filmed(), "nothing://anna@work:secret word@camera"),
+                  stepwise("watch", filmed(), "nothing:/anna:secret@camera")};
+    assert_refused(runs[2], "stepwise learn");
     assert_refused(runs[0], "nothing://anna:***@camera/live?token=***");
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         assert_int_equal(runs[i].status, 2);
         assert_false(strstr(runs[i].err, "se@cr") || strstr(runs[i].err, "secret"));
     }
+}
+
+/* Six sensors, with each row written that many times. */
+static const char *sensor_table(const char *name, int seed, const char *header, int copies) {
+    g_auto(Matrix) take = take_new("ABCDE", seed);
+    g_autoptr(GString) text = g_string_new(header);
+    for (int t = 0; t < copies * take.rows; t++) {
+        g_string_append_printf(text, "\n%d", 1000 * t / (copies * TAKE_RATE));
+        for (int c = 0; c < 6; c++)
+            g_string_append(text, t == 7 && c == 2
+                                      ? ",n/a"
+                                      : text_of(",%.3f", matrix_row(take, t / copies)[c]));
+    }
+    return scratch_file(name, text->str);
+}
+
+TEST(few_sensors_are_followed_by_their_own_clock) {
+    for (int seed = 1; seed <= 4; seed++)
+        sensor_table(text_of("sensors/take-%d.csv", seed), seed, "time_ms,a,b,c,d,e,f", 1);
+    assert_done(stepwise("learn", scratch("sensors"), "-o", scratch("narrow"), "--steps", "5"));
+    Run fast = piped(scratch("narrow"), sensor_table("fast.csv", 0, "Time (ms),A,B,C,D,E,F", 5));
+    assert_contains(assert_done(fast).out, "{\"time\": 30.0, \"event\": \"end\"");
+    assert_contains(fast.out, "1 cycle, 0 deviations");
 }
 
 int main(void) {
@@ -249,6 +278,7 @@ int main(void) {
         cmocka_unit_test(a_growing_file_is_followed_until_a_signal_ends_it),
         cmocka_unit_test(a_video_its_stream_and_its_cached_features_give_the_same_events),
         cmocka_unit_test(no_message_holds_a_password),
+        cmocka_unit_test(few_sensors_are_followed_by_their_own_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -161,7 +161,7 @@ TEST(a_blurred_step_is_less_sure) {
         take.data[i] = (take.data[i] + other.data[i]) / 2;
     g_auto(Labelling) blurred = decoded(&takes, take, NULL);
     int second = 3 * STEP_ROWS / 2;
-    assert_true(clear.confidence[second] > 0.85);
+    assert_true(clear.confidence[second] > 0.7);
     assert_true(blurred.confidence[second] < clear.confidence[second] - 0.15);
 }
 

@@ -63,19 +63,28 @@ static void carry_over_midnight(double *times, int rows) {
     }
 }
 
-static TimeUnit unstated_unit(const Grid *grid, Course course) {
+static bool is_of_calendar(double seconds) {
+    return seconds > EARLIEST_EPOCH && seconds < LATEST_EPOCH;
+}
+
+TimeUnit time_unit_of_values(double least, double least_rise) {
     static const TimeUnit units[] = {UNIT_SECONDS, UNIT_MILLISECONDS, UNIT_MICROSECONDS,
                                      UNIT_NANOSECONDS};
     TimeUnit unit = UNIT_SECONDS;
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        double seconds = time_unit_seconds(units[i], 0), rise = course.least_rise * seconds;
-        if (course.least * seconds > EARLIEST_EPOCH && course.least * seconds < LATEST_EPOCH &&
-            rise < IMPOSSIBLE_RISE)
+        double seconds = time_unit_seconds(units[i], 0), rise = least_rise * seconds;
+        if (is_of_calendar(least * seconds) && rise < IMPOSSIBLE_RISE)
             return units[i];
-        if (course.least_rise >= IMPOSSIBLE_RISE && rise * 1000 >= 1)
+        if (least_rise >= IMPOSSIBLE_RISE && rise * 1000 >= 1)
             unit = units[i];
     }
-    if (course.whole && course.least_rise >= DOUBTFUL_RISE) {
+    return unit;
+}
+
+static TimeUnit unstated_unit(const Grid *grid, Course course) {
+    TimeUnit unit = time_unit_of_values(course.least, course.least_rise);
+    if (course.whole && course.least_rise >= DOUBTFUL_RISE &&
+        !is_of_calendar(course.least * time_unit_seconds(unit, 0))) {
         const char *name = grid->layout.columns[grid->clock].name;
         g_autofree char *number = g_strdup_printf("%d", grid->clock + 1);
         grid_warn(grid,

@@ -64,6 +64,10 @@ static ColumnUse use_by_heading(const TableColumn *column, bool first) {
     return (ColumnUse){ROLE_FEATURE};
 }
 
+ColumnUse heading_use(const char *heading, bool first) {
+    return use_by_heading(&(TableColumn){.heading = (char *)heading}, first);
+}
+
 static ColumnUse use_by_position(const TableLayout *layout, int column, int features) {
     static const char *const indexes[] = {"",  "unnamed: 0", "index",     "frame",
                                           "t", "time",       "timestamp", NULL};

@@ -31,6 +31,10 @@ static inline bool role_may_give_times(ColumnRole role) {
 /* One for each column. */
 ColumnUse *column_uses_new(const TableLayout *layout, TextTableOptions options);
 
+/* By a heading alone. */
+ColumnUse heading_use(const char *heading, bool first);
+/* The unit of times that state none, from their least value and their least rise (clock.c). */
+TimeUnit time_unit_of_values(double least, double least_rise);
 /* Whether a heading names which animal, person or sensor a row is of. */
 bool heading_names_tracks(const char *heading);
 /* Its name in quotes, or its number. */
