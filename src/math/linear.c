@@ -1,5 +1,7 @@
 #include "math/linear.h"
 
+#include "math/vectorise.h"
+
 #include <cblas.h>
 #include <math.h>
 #include <omp.h>
@@ -45,10 +47,14 @@ float vector_squared_distance(const float *a, const float *b, int size) {
     return sum;
 }
 
-void vector_add_scaled(float *y, float scale, const float *x, int size) {
+ALSO_FOR_AVX2 static void add_scaled(float *y, float scale, const float *x, int size) {
 #pragma omp simd
     for (int i = 0; i < size; i++)
         y[i] += scale * x[i];
+}
+
+void vector_add_scaled(float *y, float scale, const float *x, int size) {
+    add_scaled(y, scale, x, size);
 }
 
 int vector_argmax(const float *values, int size) {

@@ -117,7 +117,7 @@ bool procedure_adopt(Procedure *procedure, Learned *learned, States states, Job 
     for (int state = 0; state < learned->states; state++)
         unused += g_array_index(procedure->step_of_state, int, state) < 0;
     if (unused && states.kept)
-        job_note(job, "Your word leaves no time for %d unnamed step%s, so there are %d.", unused,
+        job_note(job, "No time is left for %d unnamed step%s, so there are now %d.", unused,
                  unused == 1 ? "" : "s", learned->states - unused);
     else if (unused)
         job_warn(job, "only %d of the %d steps were found in the recordings",
