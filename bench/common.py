@@ -6,6 +6,7 @@ import json
 import os
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -119,6 +120,8 @@ def usage_of(command: list[str]) -> tuple[float, int]:
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     """A parser with --data, --cli and --threads."""
+    os.environ.setdefault("STEPWISE_PYTHON", sys.executable)  # which reads Parquet for the tool
+    os.environ.setdefault("PYTHONPATH", str(ROOT / "python"))
     parser = argparse.ArgumentParser(description=description)
     data = os.environ.get("STEPWISE_DATA")
     cli = os.environ.get("STEPWISE_CLI", ROOT / "build/dev/stepwise")

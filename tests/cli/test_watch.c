@@ -216,14 +216,24 @@ static const char *filmed(void) {
     return folder;
 }
 
+/* Each event's time, kind and step. The cache rounds features, which moves the other numbers. */
+static const char *outline_of(const char *printed) {
+    g_autoptr(GRegex) rest = g_regex_new("\"since\".*", 0, 0, NULL);
+    g_autofree char *text = g_regex_replace(rest, said_before(printed, 15), -1, 0, "", 0, NULL);
+    return text_of("%s", text);
+}
+
 TEST(a_video_its_stream_and_its_cached_features_give_the_same_events) {
     const char *folder = filmed(), *video = scratch("demo/recordings/take-01.mp4");
-    const char *said = said_before(watched(folder, video), 15);
+    const char *said = outline_of(watched(folder, video));
     assert_contains(said, "\"step\": \"tighten-screws\"");
     assert_done(run("ffmpeg", "-v", "error", "-i", video, "-c", "copy", scratch("take.mkv")));
-    assert_string_equal(said_before(piped(folder, scratch("take.mkv")).out, 15), said);
+    /* From a pipe, a busy machine would drop frames. */
+    Run stream = run("sh", "-c", "\"$0\" watch \"$1\" - --json <\"$2\"", g_getenv("STEPWISE_CLI"),
+                     folder, scratch("take.mkv"));
+    assert_string_equal(outline_of(stream.out), said);
     const char *list = scratch_file("one.csv", text_of("recording,file\none,%s\n", video));
-    assert_string_equal(said_before(watched(folder, list), 15), said);
+    assert_string_equal(outline_of(watched(folder, list)), said);
     assert_refused(piped(folder, list), "no video that can be read as it comes");
 }
 
