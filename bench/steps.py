@@ -41,6 +41,7 @@ METHODS = {
     "one-labelled": Method(labelled=True),
     "default-on-opel": Method(("--embedding", "opel")),
     **{name: named(name) for name in ("equal", "random", "asot", "opel", "tcc", "lav", "cnc")},
+    "opel-attending": named("opel", "--set", "reduce.cells=16"),  # for videos alone
     **{
         losses: named("opel", "--embedding", losses)
         for losses in ("lav+tcc", "ot+tcc", "ot+lav", "ot+tcc+lav")
@@ -98,15 +99,18 @@ def main() -> None:
     parser.add_argument("methods", nargs="*", help=f"of {', '.join(METHODS)}; all by default")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--cooking", action="store_true", help="in place of the seven sets")
+    parser.add_argument("--videos", action="store_true", help="only those of the seven")
     arguments = parser.parse_args()
     sets = {"cooking": COOKING} if arguments.cooking else SETS
+    if arguments.videos:
+        sets = {name: groups for name, groups in SETS.items() if groups[0].rate is None}
     if unknown := set(arguments.methods) - set(METHODS):
         parser.error(f"there is no method {', '.join(unknown)}")
     tool, data = Tool(arguments.cli, arguments.threads), arguments.data
     for groups in sets.values():
         if groups[0].rate is None:
             learn(tool, data, METHODS["equal"], groups[0], 0)
-    names = arguments.methods or METHODS
+    names = arguments.methods or [n for n in METHODS if arguments.videos or n != "opel-attending"]
     rows = (method_row(tool, data, sets, name, arguments.seeds) for name in names)
     print_table(["method", *sets, "mean", "seconds"], rows)
 
