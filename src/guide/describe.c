@@ -69,7 +69,7 @@ static bool is_taken(const char *name, const TaskGraph *graph, int own, const js
         if (g_str_equal(json_get_text(json_array_get(suggested, i), "name"), name))
             return true;
     int holder = task_graph_find(graph, name);
-    return (holder >= 0 && holder != own) || g_ascii_strcasecmp(name, BACKGROUND) == 0;
+    return holder >= 0 && holder != own;
 }
 
 typedef struct {

@@ -108,8 +108,8 @@ def test_accepting_never_replaces_what_the_user_wrote(describe, mock, tmp_path):
     assert steps_of(tmp_path)[2] == ("act 3", "Do act 3.")
 
 
-@pytest.mark.parametrize("name", ["mine", "Background", "same"])
-def test_a_suggestion_never_merges_or_drops_a_step(describe, mock, tmp_path, name):
+@pytest.mark.parametrize("name", ["mine", "same"])
+def test_a_suggestion_never_merges_steps(describe, mock, tmp_path, name):
     fenced = f"Here:\n```json\n{json.dumps({'name': name, 'description': 'Do it.'})}\n```"
     mock.answer = lambda _: completion(fenced)
     describe("--accept")
@@ -131,6 +131,8 @@ def test_a_suggestion_never_merges_or_drops_a_step(describe, mock, tmp_path, nam
         (completion('{"name": 7, "description": "Do it."}'), "gave no name"),
         (suggestion("word " * 30), "gave no name"),
         (suggestion("..."), "gave no name"),
+        (suggestion("Background"), "which is no name"),
+        (suggestion("step-3"), "which is no name"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
