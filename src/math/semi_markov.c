@@ -1,5 +1,6 @@
 #include "math/semi_markov.h"
 
+#include "math/lattice_index.h"
 #include "math/vectorise.h"
 
 #include <math.h>
@@ -12,55 +13,12 @@ typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
  * sum below the second has lost terms to underflow, and is taken again in logarithms. */
 enum { DENSE = 8 };
 static const float LEAST_SUM = 1e-15F;
+/* A source this far behind the best is passed over there, so the work seldom grows as the square.
+ */
+static const float LEAST_SHARE = 1e-7F;
 
 static int padded(int count) {
     return (count + LANES - 1) / LANES * LANES;
-}
-
-void lattice_clear(Lattice *lattice) {
-    g_clear_pointer(&lattice->nodes, g_array_unref);
-    g_clear_pointer(&lattice->links, g_array_unref);
-}
-
-/* The links into each node, and room for a value at each of a node's positions and at its end. */
-typedef struct {
-    const Node *nodes;
-    const Link *links;
-    int count;
-    int *first_in; /* count + 2: where a node's links start in `in`; node `count` is OUTSIDE */
-    int *in;
-    size_t *offset; /* count + 1 */
-} Index;
-
-static void index_clear(Index *index) {
-    g_free(index->first_in);
-    g_free(index->in);
-    g_free(index->offset);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Index, index_clear)
-
-static Index index_of(Lattice lattice) {
-    int count = (int)lattice.nodes->len, links = (int)lattice.links->len;
-    Index index = {(const Node *)lattice.nodes->data,
-                   (const Link *)lattice.links->data,
-                   count,
-                   g_new0(int, count + 3),
-                   g_new(int, links + 1),
-                   g_new0(size_t, count + 1)};
-    for (int i = 0; i < links; i++)
-        index.first_in[2 + (index.links[i].to == OUTSIDE ? count : index.links[i].to)]++;
-    for (int n = 0; n <= count; n++)
-        index.first_in[n + 2] += index.first_in[n + 1];
-    for (int i = 0; i < links; i++)
-        index.in[index.first_in[1 + (index.links[i].to == OUTSIDE ? count : index.links[i].to)]++] =
-            i;
-    for (int n = 0; n < count; n++)
-        index.offset[n + 1] = index.offset[n] + index.nodes[n].end - index.nodes[n].first + 1;
-    return index;
-}
-
-static size_t place(const Index *index, int node, int position) {
-    return index->offset[node] + (size_t)(position - index->nodes[node].first);
 }
 
 typedef struct {
@@ -252,13 +210,14 @@ ALSO_FOR_AVX2 static void sum_factors(const Trellis *trellis, double base) {
 #pragma omp simd
     for (int from = 0; from < factors.rows; from++)
         trellis->shares[from] = exp_or_zero((float)(trellis->ended[from] - base));
-    for (int block = 0; block < factors.cols; block += LANES) {
-        Lanes sum = {0}, row;
-        for (int from = 0; from < factors.rows; from++) {
-            memcpy(&row, matrix_row(factors, from) + block, sizeof row);
-            sum += trellis->shares[from] * row;
-        }
-        memcpy(entering + block, &sum, sizeof sum);
+    memset(entering, 0, factors.cols * sizeof(float));
+    for (int from = 0; from < factors.rows; from++) {
+        const float *row = matrix_row(factors, from);
+        float share = trellis->shares[from];
+        for (int block = 0; share > LEAST_SHARE && block < factors.cols; block += LANES)
+#pragma omp simd
+            for (int i = block; i < block + LANES; i++)
+                entering[i] += share * row[i];
     }
 }
 
@@ -311,6 +270,8 @@ ALSO_FOR_AVX2 static void flow_through_factors(const Trellis *trellis) {
     for (int from = 0; from < trellis->factors.rows; from++) {
         const float *factors = matrix_row(trellis->factors, from);
         float *flows = matrix_row(trellis->flows, from), share = trellis->shares[from];
+        if (share <= LEAST_SHARE)
+            continue;
         Lanes sum = {0}, part, row, flow;
         for (int block = 0; block < trellis->factors.cols; block += LANES) {
             memcpy(&part, trellis->entering + block, sizeof part);
@@ -377,56 +338,6 @@ bool semi_markov_posterior(Lattice lattice, SpanScores scores, SpanVisitor visit
         Link link = trellis.index.links[i];
         if (link.to != OUTSIDE)
             uses[i] += expf(link.weight) * matrix_row(trellis.flows, link.from + 1)[link.to];
-    }
-    return true;
-}
-
-/* The best way into a node from the totals of the position before, which start with OUTSIDE's. */
-static double best_entry(const Index *index, int node, const double *totals, float link_scale,
-                         int *from) {
-    double best = node < index->count ? totals[node + 1] : -INFINITY;
-    *from = node;
-    for (int i = index->first_in[node]; i < index->first_in[node + 1]; i++) {
-        Link link = index->links[index->in[i]];
-        double total = totals[link.from + 1] + link_scale * link.weight;
-        if (total > best) {
-            best = total;
-            *from = link.from;
-        }
-    }
-    return best;
-}
-
-bool lattice_best_labels(Lattice lattice, Matrix gain, float link_scale, const int *pinned,
-                         int *labels, GError **error) {
-    g_auto(Index) index = index_of(lattice);
-    g_autofree int *source = alloc_new(int, index.offset[index.count], error);
-    g_autofree double *both = g_new0(double, 2 * (index.count + 1));
-    if (!source)
-        return false;
-    double *totals = both, *next = both + index.count + 1;
-    for (int n = 0; n < index.count; n++)
-        totals[n + 1] = -INFINITY;
-    for (int t = 0; t < gain.rows; t++) {
-        next[0] = -INFINITY;
-        for (int n = 0; n < index.count; n++) {
-            Node node = index.nodes[n];
-            bool allowed = t >= node.first && t < node.end &&
-                           (pinned[t] == NO_LABEL || pinned[t] == node.label);
-            next[n + 1] = !allowed ? -INFINITY
-                                   : matrix_row(gain, t)[node.label] +
-                                         best_entry(&index, n, totals, link_scale,
-                                                    &source[place(&index, n, t)]);
-        }
-        double *swap = totals;
-        totals = next;
-        next = swap;
-    }
-    int node = 0;
-    best_entry(&index, index.count, totals, link_scale, &node);
-    for (int t = gain.rows - 1; t >= 0; t--) {
-        labels[t] = index.nodes[node].label;
-        node = source[place(&index, node, t)];
     }
     return true;
 }

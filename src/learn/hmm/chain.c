@@ -8,6 +8,7 @@
 
 /* No score counts as less than this share of its cell's best, so some path always has weight. */
 static const double LEAST_WEIGHT = 1e-30;
+static const double LEAST_FLOW = 1e-7; /* of moves that are counted */
 
 /* States are padded to whole Quads with ones that no path reaches. Loops this short would
  * otherwise spend most of their time on their odd ends. */
@@ -152,7 +153,7 @@ INLINED void add_flow(const Trellis *trellis, const Quad *alpha, double scale) {
     weigh_exits(trellis, alpha, scale);
     for (size_t from = 0; from < quads; from++) {
         Quad *flow = trellis->flow + from * QUAD * quads, leaving = trellis->leaving[from];
-        for (size_t q = 0; q < quads; q++) {
+        for (size_t q = 0; sum_of(&leaving) > LEAST_FLOW && q < quads; q++) {
             Quad ahead = trellis->ahead[q];
 #pragma GCC unroll 4
             for (int i = 0; i < QUAD; i++)
