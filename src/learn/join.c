@@ -258,6 +258,18 @@ static Columns velocities_of(const Tensors *model, int stream, int width) {
     return fits ? (Columns){own.first + (int)place.data[0], (int)place.data[1]} : (Columns){0};
 }
 
+bool join_without_motion(Matrix *still, Matrix features, const Tensors *model, GError **error) {
+    if (!matrix_copy(still, features, error))
+        return false;
+    for (int s = 0; model && s < join_count(model); s++) {
+        Columns columns = velocities_of(model, s, features.cols);
+        int count = MIN(2 * columns.count, features.cols - columns.first); /* speeds follow */
+        for (int t = 0; t < features.rows; t++)
+            memset(matrix_row(*still, t) + columns.first, 0, count * sizeof(float));
+    }
+    return true;
+}
+
 bool join_reverse(Matrix *reversed, Matrix features, const Tensors *model, GError **error) {
     if (!matrix_alloc(reversed, features.rows, features.cols, error))
         return false;

@@ -39,3 +39,6 @@ bool predict_held_out(Matrix sample, Matrix targets, Matrix *predicted, GError *
 /* slices (JOIN_SLICES x columns.count) gets those columns, pooled and centred. False when the
  * stream is missing throughout. */
 bool slice_columns(Matrix slices, Matrix features, Columns columns);
+
+/* A copy whose rows are as lone pictures would give them. model may be NULL. */
+bool join_without_motion(Matrix *still, Matrix features, const Tensors *model, GError **error);

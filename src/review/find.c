@@ -3,6 +3,7 @@
 #include "review/find.h"
 
 #include "base/labelling.h"
+#include "learn/join.h"
 #include "math/linear.h"
 #include "model/decode.h"
 #include "model/pictures.h"
@@ -20,6 +21,9 @@ static const float PHASE_REACH = 0.4F; /* in u, within which two phases match */
 typedef struct {
     Reference reference;
     const StepModel *model;
+    /* NULL, or the reducer for a lone picture. It has no motion, and would match only what is
+     * still. */
+    const Tensors *stills;
     PictureEmissions pictures;
     Matrix query;     /* one row of features */
     Matrix posterior; /* labels x PHASES: of the query */
@@ -62,7 +66,9 @@ static bool fit_pictures(Finder *finder, GError **error) {
             shown[at] = (Shown){located.labels[row], located.places[row], 1};
         }
     }
-    return picture_emissions_fit(&finder->pictures, rows, shown, labels,
+    g_auto(Matrix) seen = {0};
+    return join_without_motion(&seen, rows, finder->stills, error) &&
+           picture_emissions_fit(&finder->pictures, seen, shown, labels,
                                  (float)ROWS_OF_EACH / (float)labels, error);
 }
 
@@ -102,8 +108,12 @@ static bool describe_query(Finder *finder, const Recording *query, double time, 
     if (!matrix_alloc(&finder->query, 1, query->features.cols, error) ||
         !matrix_alloc(&finder->posterior, finder->model->steps + 1, PHASES, error))
         return false;
-    matrix_mean_row(isnan(time) ? query->features : matrix_rows(query->features, row, 1),
-                    finder->query.data);
+    g_auto(Matrix) seen = {0};
+    if (!join_without_motion(&seen,
+                             isnan(time) ? query->features : matrix_rows(query->features, row, 1),
+                             finder->stills, error))
+        return false;
+    matrix_mean_row(seen, finder->query.data);
     int width = finder->query.cols;
     g_autofree float *scorer = g_new(float, width + 1);
     for (int i = 0; i < (int)matrix_size(finder->posterior); i++)
@@ -120,9 +130,10 @@ static bool search_one(int index, void *data, GError **error) {
     const Recording *recording = recordings_at(finder->reference.recordings, index);
     g_auto(Located) located = {0};
     g_autofree float *cosines = alloc_new(float, recording->features.rows, error);
+    g_auto(Matrix) seen = {0};
     if (!cosines || !locate_demonstration(finder, index, &located, error) ||
-        !picture_cosines(&finder->pictures, recording->features, finder->query.data, cosines,
-                         error))
+        !join_without_motion(&seen, recording->features, finder->stills, error) ||
+        !picture_cosines(&finder->pictures, seen, finder->query.data, cosines, error))
         return false;
     Match *best = &finder->matches[index];
     for (int t = 0; t < recording->features.rows; t++) {
@@ -151,7 +162,8 @@ GArray *find_matches(Reference reference, const StepModel *model, const Recordin
                      double time, Job *job, GError **error) {
     int count = (int)reference.recordings->len;
     g_autoptr(GArray) matches = g_array_set_size(g_array_new(false, true, sizeof(Match)), count);
-    g_auto(Finder) finder = {reference, model, .matches = (Match *)matches->data};
+    g_auto(Finder) finder = {reference, model, query->features.rows == 1 ? reference.reducer : NULL,
+                             .matches = (Match *)matches->data};
     if (!fit_pictures(&finder, error) || !describe_query(&finder, query, time, error) ||
         !job_parallel(job, "Searching", count, search_one, &finder, error))
         return NULL;

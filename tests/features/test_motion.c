@@ -226,7 +226,7 @@ static bool read_random(void *data G_GNUC_UNUSED, int index, Matrix *rows,
     return true;
 }
 
-TEST(reduced_motion_has_its_share_and_runs_backwards) {
+TEST(reduced_motion_has_its_share_runs_backwards_and_can_be_left_out) {
     g_autoptr(Settings) settings = settings_new();
     g_autoptr(Tensors) model = tensors_new();
     settings_put(settings, "reduce.columns", "24");
@@ -248,6 +248,13 @@ TEST(reduced_motion_has_its_share_and_runs_backwards) {
     for (int t = 0; t < ROWS; t++)
         for (int c = 0; c < 24; c++)
             assert_near(matrix_row(reversed, t)[c], matrix_row(wanted, ROWS - 1 - t)[c], 1e-4);
+
+    g_auto(Matrix) still = {0};
+    matrix_row(rows, 0)[LOOKS + MOTION_MEASURED] = 0;
+    assert_ok(reduce_apply(model, rows, &wanted, &error) &&
+              join_without_motion(&still, reduced, model, &error));
+    for (int c = 0; c < 24; c++)
+        assert_near(still.data[c], wanted.data[c], 1e-4);
 }
 
 int main(void) {
@@ -258,7 +265,7 @@ int main(void) {
         cmocka_unit_test(frames_in_memory_move_as_their_video_does),
         cmocka_unit_test(a_recipe_without_motion_stays_so_and_the_other_columns_are_the_same),
         cmocka_unit_test(pictures_far_apart_get_no_motion_and_a_lone_one_is_not_measured),
-        cmocka_unit_test(reduced_motion_has_its_share_and_runs_backwards),
+        cmocka_unit_test(reduced_motion_has_its_share_runs_backwards_and_can_be_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

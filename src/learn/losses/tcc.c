@@ -9,8 +9,8 @@
 
 static const Setting tcc_settings[] = {
     {"tcc.weight", SETTING_REAL, "1", "W", "Weight of the cycle-consistency loss", 0, 1e6},
-    {"tcc.temperature", SETTING_REAL, "0.1", "T", "Softness of its nearest neighbours", 1e-3, 1e3},
-    {"tcc.variance", SETTING_REAL, "0.001", "W", "Weight of the return's log variance", 0, 1e3},
+    {"tcc.temperature", SETTING_REAL, "0.3", "T", "Softness of its nearest neighbours", 1e-3, 1e3},
+    {"tcc.variance", SETTING_REAL, "1", "W", "Weight of the return's log variance", 0, 1e3},
     {0},
 };
 
