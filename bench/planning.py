@@ -52,7 +52,7 @@ def summarise(runs: Sequence[dict[str, float]], metrics: Sequence[str], headline
     for metric in metrics:
         values = [run[metric] for run in runs]
         spread = f" ±{pstdev(values):.1f}" if metric == headline and len(values) > 1 else ""
-        parts.append(f"{fmean(values):.{2 if metric == 'hamming' else 1}f}{spread}")
+        parts.append(f"{fmean(values):.{2 if 'hamming' in metric else 1}f}{spread}")
     return " / ".join(parts)
 
 
