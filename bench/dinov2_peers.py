@@ -61,10 +61,13 @@ class Pooled(torch.nn.Module):
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         tokens = self.model(pixels).last_hidden_state
         down, across = (int(side) // 14 for side in pixels.shape[2:])
-        maps = (
-            tokens[:, 1:].transpose(1, 2).reshape(-1, self.model.config.hidden_size, down, across)
+        shape = len(pixels), self.model.config.hidden_size, down, across
+        maps = tokens[:, 1:].transpose(1, 2).reshape(shape)
+        cells = (  # only the first can be exported
+            torch.nn.functional.avg_pool2d(maps, (down // GRID, across // GRID))
+            if down % GRID == across % GRID == 0
+            else torch.nn.functional.adaptive_avg_pool2d(maps, GRID)
         )
-        cells = torch.nn.functional.adaptive_avg_pool2d(maps, GRID)
         return torch.cat([tokens[:, :1], cells.flatten(2).transpose(1, 2)], 1)
 
 
