@@ -63,7 +63,7 @@ static Leaders leaders_of(Lattice lattice, float link_scale) {
         most = fmax(most, link_scale * link->weight);
     }
     Leaders leaders = {index_of(lattice), link_scale, most, most - least + 1e-6,
-                       g_new(Entry, lattice.nodes->len)};
+                       g_new0(Entry, lattice.nodes->len)};
     g_array_free(lattice.links, false);
     return leaders;
 }
