@@ -10,8 +10,8 @@ endif()
 
 # Only the parsers and what they call, which builds in a fraction of the library's time.
 set(parts base/*.c formats/*.c procedure/*.c eval/steps.c eval/timeline.c features/cache.c
-    learn/task_graph.c learn/graph/*.c math/hungarian.c media/picture_series.c media/tiff.c
-    nn/safetensors.c)
+    learn/task_graph.c learn/graph/*.c math/hungarian.c math/quantile.c media/picture_series.c
+    media/tiff.c nn/safetensors.c)
 list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${parts})
 add_library(fuzz_parsers STATIC harness.c ${sources})
