@@ -107,8 +107,7 @@ GArray *steps_so_far_new(Planning *planning, Call *call, const char *text, Momen
     if (!reader_observe(&planning->reader, call, text, &seen, error))
         return NULL;
     *now = (Moment){seen.recording, isnan(seen.time) ? seen.recording->end : seen.time};
-    g_autoptr(GHashTable) index = segments_index_new(procedure->segments);
-    SegmentRun run = segments_indexed(index, seen.recording->name);
+    SegmentRun run = segments_of(procedure->segments, seen.recording->name);
     bool own = run.count > 0 && g_ptr_array_find(procedure->recordings, seen.recording, NULL);
     g_autoptr(GArray) done = g_array_new(false, false, sizeof(int));
     if (own ? !read_steps(done, planning, run, now->time, error)

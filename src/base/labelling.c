@@ -44,3 +44,10 @@ bool labelling_to_segments(const Labelling *labelling, const Recording *recordin
     }
     return true;
 }
+
+int labelling_run_end(const Labelling *labelling, int first) {
+    int end = first;
+    while (end < labelling->rows && labelling->step[end] == labelling->step[first])
+        end++;
+    return end;
+}

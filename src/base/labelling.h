@@ -12,3 +12,6 @@ bool labelling_from_segments(Labelling *labelling, const Recording *recording, S
 /* Appends a segment for each run of one step, with the mean confidence of its rows. */
 bool labelling_to_segments(const Labelling *labelling, const Recording *recording,
                            const TaskGraph *graph, Segments *segments, GError **error);
+
+/* The row after the run of one step that starts at `first`. */
+int labelling_run_end(const Labelling *labelling, int first);

@@ -1,5 +1,6 @@
 #include "learn/levels.h"
 
+#include "base/labelling.h"
 #include "base/limits.h"
 #include "math/linear.h"
 #include "math/pca.h"
@@ -25,13 +26,6 @@ static void sums_clear(Sums *sums) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sums, sums_clear)
 
-static int end_of_run(const Labelling *labelling, int first) {
-    int end = first;
-    while (end < labelling->rows && labelling->step[end] == labelling->step[first])
-        end++;
-    return end;
-}
-
 static bool add_recording(Sums *sums, const Labelling *labelling, Matrix features, Matrix axes,
                           GError **error) {
     g_auto(Matrix) along = {0}, scene = {0};
@@ -43,7 +37,7 @@ static bool add_recording(Sums *sums, const Labelling *labelling, Matrix feature
     matrix_normalise_rows(along, 1);
     for (int first = 0, end = 0, before = -1; first < labelling->rows; first = end) {
         int step = labelling->step[first];
-        end = end_of_run(labelling, first);
+        end = labelling_run_end(labelling, first);
         if (step < 0)
             continue;
         for (int row = first; row < end; row++) {
@@ -83,7 +77,7 @@ static void halve(Labelling *labellings, int count, Matrix halves, int steps, in
     for (Labelling *each = labellings; each < labellings + count; each++)
         for (int first = 0, end = 0; first < each->rows; first = end) {
             int step = each->step[first];
-            end = end_of_run(each, first);
+            end = labelling_run_end(each, first);
             for (int row = (first + end + 1) / 2; step >= 0 && second[step] && row < end; row++)
                 each->step[row] = second[step];
         }

@@ -3,6 +3,7 @@
  * explain. */
 #include "learn/refine.h"
 
+#include "base/labelling.h"
 #include "learn/join.h"
 
 /* A stream whose two means explain less of its squares does not show this boundary. */
@@ -55,20 +56,13 @@ static Span free_around(const Constraints *constraints, int boundary, Span allow
     return allowed;
 }
 
-static int end_of_run(const Labelling *labelling, int first) {
-    int end = first;
-    while (end < labelling->rows && labelling->step[end] == labelling->step[first])
-        end++;
-    return end;
-}
-
 void refine_boundaries(Labelling *labelling, const Tensors *model, Matrix features,
                        const Constraints *constraints) {
     g_autofree bool *fast = join_fast_columns_new(model, features.cols);
     /* Each is judged between its neighbours as they were, so that no move draws the next along. */
-    int before = 0, placed = 0, boundary = end_of_run(labelling, 0);
+    int before = 0, placed = 0, boundary = labelling_run_end(labelling, 0);
     while (fast && boundary < labelling->rows) {
-        int after = end_of_run(labelling, boundary);
+        int after = labelling_run_end(labelling, boundary);
         Span halfway = {MAX(placed, (before + boundary) / 2) + 1, (boundary + after + 1) / 2};
         int best = change_point(features, fast, (Span){before, after},
                                 free_around(constraints, boundary, halfway));

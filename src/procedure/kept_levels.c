@@ -149,8 +149,7 @@ bool kept_level_store(Procedure *procedure, Level level, const KeptLevel *kept, 
     for (int i = 0; i < kept->learned.count; i++) {
         const Labelling *each = &kept->learned.labellings[i];
         for (int first = 0, end = 0; first < each->rows; first = end) {
-            while (end < each->rows && each->step[end] == each->step[first])
-                end++;
+            end = labelling_run_end(each, first);
             float run[RUN_COLUMNS] = {(float)i, (float)first, (float)end, (float)each->step[first],
                                       each->confidence[first]};
             g_array_append_vals(runs, run, 1);

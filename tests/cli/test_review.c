@@ -5,18 +5,6 @@
 
 #include <string.h>
 
-/* Steps A to E as step-1 to step-5, where D and E come in either order. */
-static const char *procedure(void) {
-    static const char *folder;
-    if (folder)
-        return folder;
-    for (int seed = 1; seed <= 8; seed++)
-        take_file(text_of("takes/take-%d", seed), seed % 3 ? "ABCDE" : "ABCED", seed);
-    folder = scratch("procedure");
-    assert_done(stepwise("learn", scratch("takes"), "-o", folder, "--steps", "5", "--rate", "4"));
-    return folder;
-}
-
 static const json_t *deviations_of(const json_t *result, int recording) {
     return json_object_get(json_array_get(json_object_get(result, "recordings"), recording),
                            "deviations");
@@ -49,7 +37,7 @@ TEST(each_kind_of_deviation_is_found_with_its_step_and_time) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         take_file(text_of("new/%zu", i), cases[i][0], 0);
-    Run checked = stepwise("check", procedure(), scratch("new"), "--json");
+    Run checked = stepwise("check", five_steps(), scratch("new"), "--json");
     assert_int_equal(checked.status, 1);
     g_autoptr(json_t) result = parse_json(checked.out);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -65,7 +53,7 @@ TEST(no_step_is_seen_in_an_unrelated_recording) {
         noise.data[i] *= 10;
     assert_ok(npy_write(scratch("noise.npy"), noise, &error));
     g_autoptr(json_t) result =
-        parse_json(stepwise("check", procedure(), scratch("noise.npy"), "--json").out);
+        parse_json(stepwise("check", five_steps(), scratch("noise.npy"), "--json").out);
     assert_string_equal(summary_of(deviations_of(result, 0)),
                         "skipped step-1 0; skipped step-2 0; skipped step-3 0; skipped step-4 0; "
                         "skipped step-5 0; unknown - 0; ");
@@ -73,10 +61,10 @@ TEST(no_step_is_seen_in_an_unrelated_recording) {
 
 TEST(a_faultless_recording_ends_with_status_0_and_a_fast_one_is_too_short) {
     const char *take = take_file("fine", "ABCDE", 20);
-    assert_string_equal(assert_done(stepwise("check", procedure(), take)).out, "fine: ok\n");
-    assert_contains(stepwise("check", procedure(), take, "--rate", "8", "--format", "csv").out,
+    assert_string_equal(assert_done(stepwise("check", five_steps(), take)).out, "fine: ok\n");
+    assert_contains(stepwise("check", five_steps(), take, "--rate", "8", "--format", "csv").out,
                     "fine,too-short,step-3,");
-    assert_refused(stepwise("check", procedure(), take, "-o", scratch("x.pdf")), "html|csv|json");
+    assert_refused(stepwise("check", five_steps(), take, "-o", scratch("x.pdf")), "html|csv|json");
 }
 
 TEST(an_order_that_few_demonstrations_show_is_no_rule_until_the_user_makes_it_one) {
@@ -118,14 +106,14 @@ TEST(a_recording_that_is_called_faulty_teaches_no_rule) {
 
 TEST(the_users_word_on_a_recording_outranks_what_is_seen) {
     const char *told = scratch("told"), *take = scratch("takes/take-1.npy");
-    assert_done(run("cp", "-r", procedure(), told));
+    assert_done(run("cp", "-r", five_steps(), told));
     assert_done(stepwise("relearn", told, "--labels",
                          scratch_file("said.csv", "recording,step\ntake-1,step-1\ntake-1,step-3\n"
                                                   "take-1,step-4\ntake-1,step-5\n")));
     g_autoptr(GString) rules = g_string_new(contents_of(scratch("told/procedure.json")));
     if (strstr(rules->str, "\"optional\": true"))
         edit_file(scratch("told/procedure.json"), "\"optional\": true", "\"optional\": false");
-    assert_done(stepwise("check", procedure(), take));
+    assert_done(stepwise("check", five_steps(), take));
     assert_contains(stepwise("check", told, take).out, "step-2 was skipped");
 }
 
@@ -148,15 +136,15 @@ TEST(a_loop_that_is_done_too_few_or_too_many_times_has_a_wrong_count) {
 
 TEST(check_gives_the_segments_of_segment_and_calibrates_only_when_learning) {
     const char *take = take_file("agreed", "ABCDE", 21);
-    g_autoptr(json_t) checked = parse_json(stepwise("check", procedure(), take, "--json").out);
-    g_autoptr(json_t) cut = parse_json(stepwise("segment", procedure(), take, "--json").out);
+    g_autoptr(json_t) checked = parse_json(stepwise("check", five_steps(), take, "--json").out);
+    g_autoptr(json_t) cut = parse_json(stepwise("segment", five_steps(), take, "--json").out);
     assert_true(json_equal(json_object_get(checked, "segments"), json_object_get(cut, "segments")));
     assert_int_equal(json_get_number(json_object_get(checked, "calibration"), "held_out"), 8);
-    assert_done(run("grep", "-rq", "check.trials", procedure()));
+    assert_done(run("grep", "-rq", "check.trials", five_steps()));
 }
 
 TEST(the_users_rules_replace_the_learned_ones) {
-    assert_done(run("cp", "-r", procedure(), scratch("ruled")));
+    assert_done(run("cp", "-r", five_steps(), scratch("ruled")));
     const char *path = scratch("ruled/procedure.json");
     edit_file(path, "\"optional\": false", "\"optional\": true");
     edit_file(path, "\"edges\": [", "\"edges\": [[\"step-5\", \"step-4\"],");
@@ -174,40 +162,40 @@ static double partner_at(const json_t *result, double time) {
 TEST(alignment_follows_swaps_and_leaves_a_missing_step_alone) {
     const char *a = take_file("a", "ABCDE", 0), *b = take_file("b", "ADCE", 0);
     g_autoptr(json_t) result =
-        parse_json(assert_done(stepwise("align", procedure(), a, b, "--json")).out);
+        parse_json(assert_done(stepwise("align", five_steps(), a, b, "--json")).out);
     const double wanted[][2] = {{3, 3}, {9, -1}, {15, 15}, {21, 9}, {27, 21}};
     for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++)
         assert_near(partner_at(result, wanted[i][0]), wanted[i][1], 1);
     g_autoptr(json_t) forced =
-        parse_json(assert_done(stepwise("align", procedure(), a, b, "--json", "--monotone")).out);
+        parse_json(assert_done(stepwise("align", five_steps(), a, b, "--json", "--monotone")).out);
     for (int time = 1; time < 30; time++)
         assert_true(partner_at(forced, time) >= fmax(partner_at(forced, time - 1), 0));
 }
 
 TEST(find_gives_one_moment_of_each_recording_and_its_own_first) {
     g_autoptr(json_t) result =
-        parse_json(assert_done(stepwise("find", procedure(), "take-3@15.1", "--json")).out);
+        parse_json(assert_done(stepwise("find", five_steps(), "take-3@15.1", "--json")).out);
     const json_t *matches = json_object_get(result, "matches");
     assert_int_equal(json_array_size(matches), 8);
     assert_string_equal(json_get_text(json_array_get(matches, 0), "recording"), "take-3");
     assert_near(json_get_number(json_array_get(matches, 0), "time"), 15.125, 0);
     for (size_t i = 0; i < json_array_size(matches); i++)
         assert_string_equal(json_get_text(json_array_get(matches, i), "step"), "step-3");
-    assert_refused(stepwise("find", procedure(), "take-3@99"), "runs from 0 s");
+    assert_refused(stepwise("find", five_steps(), "take-3@99"), "runs from 0 s");
 }
 
 TEST(progress_rises_to_1_and_stops_short_when_steps_are_missing) {
     const char *whole =
-        assert_done(stepwise("segment", procedure(), take_file("w", "ABCDE", 0), "--per-frame"))
+        assert_done(stepwise("segment", five_steps(), take_file("w", "ABCDE", 0), "--per-frame"))
             .out;
     assert_contains(whole, "step_progress\nw,0,0.000000,step-1,0.00000,0.00000\n");
     assert_true(g_str_has_suffix(whole, "\nw,119,29.750000,step-5,1.00000,1.00000\n"));
     assert_contains(
-        stepwise("segment", procedure(), scratch("w.npy"), "--per-frame", "-o", scratch("w.csv"))
+        stepwise("segment", five_steps(), scratch("w.npy"), "--per-frame", "-o", scratch("w.csv"))
             .out,
         "Wrote 120 frames");
     g_autoptr(json_t) part =
-        parse_json(assert_done(stepwise("segment", procedure(), take_file("p", "ABC", 0),
+        parse_json(assert_done(stepwise("segment", five_steps(), take_file("p", "ABC", 0),
                                         "--per-frame", "--json"))
                        .out);
     assert_near(json_get_number(json_array_get(json_object_get(part, "frames"), 71), "progress"),
@@ -240,10 +228,10 @@ TEST(cycles_are_discovered_between_pauses_and_a_part_at_the_start_is_none) {
 
 TEST(a_procedure_finds_cycles_with_faults) {
     const char *shift = take_file("day", "ABCDE.BCDEACBED..ABCDE", 0);
-    assert_cycles(assert_done(stepwise("segment", procedure(), shift, "--cycles", "--json")).out,
+    assert_cycles(assert_done(stepwise("segment", five_steps(), shift, "--cycles", "--json")).out,
                   (const double[][2]){{0, 30}, {36, 60}, {60, 90}, {102, 132}}, 4);
     g_autoptr(json_t) result =
-        parse_json(stepwise("check", procedure(), shift, "--cycles", "--json").out);
+        parse_json(stepwise("check", five_steps(), shift, "--cycles", "--json").out);
     assert_string_equal(summary_of(deviations_of(result, 0)), "");
     assert_string_equal(summary_of(deviations_of(result, 1)), "skipped step-1 36; ");
     assert_string_equal(summary_of(deviations_of(result, 2)), "out-of-order step-3 66; ");

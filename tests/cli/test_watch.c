@@ -14,18 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StwContext, stw_context_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StwProcedure, stw_procedure_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StwTracker, stw_tracker_free)
 
-/* Steps A to E as step-1 to step-5, where D and E come in either order. */
-static const char *procedure(void) {
-    static const char *folder;
-    if (folder)
-        return folder;
-    for (int seed = 1; seed <= 8; seed++)
-        take_file(text_of("takes/take-%d", seed), seed % 3 ? "ABCDE" : "ABCED", seed);
-    folder = scratch("procedure");
-    assert_done(stepwise("learn", scratch("takes"), "-o", folder, "--steps", "5", "--rate", "4"));
-    return folder;
-}
-
 static StwProcedure *opened_new(StwContext *context, const char *folder) {
     StwProcedure *opened = NULL;
     require(stw_procedure_open(context, folder, NULL, &opened) == STW_OK);
@@ -88,7 +76,7 @@ TEST(each_deviation_is_said_before_the_next_step_begins) {
         {"AB...CDE", "1 2 too-long-2 3 4 5 faulty "},
         {"ABCDE..ACDE..ABCDE", "1 2 3 4 5 ok 1 3 skipped-2 4 5 faulty 1 2 3 4 5 ok "},
     };
-    assert_stories(procedure(), cases, G_N_ELEMENTS(cases));
+    assert_stories(five_steps(), cases, G_N_ELEMENTS(cases));
 }
 
 TEST(a_loop_that_is_done_too_few_or_too_many_times_has_a_wrong_count) {
@@ -104,7 +92,7 @@ TEST(a_loop_that_is_done_too_few_or_too_many_times_has_a_wrong_count) {
 
 TEST(progress_rises_stalls_and_falls_with_the_work) {
     g_autoptr(StwContext) context = stw_context_new();
-    g_autoptr(StwProcedure) opened = opened_new(context, procedure());
+    g_autoptr(StwProcedure) opened = opened_new(context, five_steps());
     g_auto(Matrix) take = take_new("AB..CDE", 0), back = take_new("ABCDE", 0),
                    whole = take_new("ABCDE", 0);
     double progress[7 * STEP_ROWS] = {0};
@@ -134,14 +122,14 @@ static const char *said_before(const char *printed, double time) {
 
 TEST(cutting_a_recording_short_changes_no_earlier_event) {
     g_auto(Matrix) take = take_new("ACBDE.AB?DE", 9);
-    const char *whole = watched(procedure(), take_file("whole", "ACBDE.AB?DE", 9));
+    const char *whole = watched(five_steps(), take_file("whole", "ACBDE.AB?DE", 9));
     assert_contains(whole, "\"kind\": \"out-of-order\"");
     Random random = random_seeded(1, 0);
     for (int cut = 0; cut < 4; cut++) {
         int rows = 1 + cut * take.rows / 4 + random_below(&random, take.rows / 4);
         assert_ok(npy_write(scratch("cut.npy"), matrix_rows(take, 0, rows), &error));
         double end = (double)rows / TAKE_RATE;
-        assert_string_equal(said_before(watched(procedure(), scratch("cut.npy")), end),
+        assert_string_equal(said_before(watched(five_steps(), scratch("cut.npy")), end),
                             said_before(whole, end));
     }
 }
@@ -160,12 +148,12 @@ static Run piped(const char *folder, const char *file) {
 }
 
 TEST(rows_on_standard_input_give_what_their_file_gives) {
-    Run done = piped(procedure(), csv_of("piped.csv", "ABDE"));
+    Run done = piped(five_steps(), csv_of("piped.csv", "ABDE"));
     assert_int_equal(done.status, 1);
-    assert_string_equal(done.out, watched(procedure(), take_file("piped", "ABDE", 0)));
-    assert_refused(piped(procedure(), scratch_file("narrow.csv", "1,2\n")), "has 2 columns");
-    assert_refused(piped(procedure(), scratch("piped.npy")), "must be CSV");
-    assert_refused(piped(procedure(), "/dev/null"), "has no rows");
+    assert_string_equal(done.out, watched(five_steps(), take_file("piped", "ABDE", 0)));
+    assert_refused(piped(five_steps(), scratch_file("narrow.csv", "1,2\n")), "has 2 columns");
+    assert_refused(piped(five_steps(), scratch("piped.npy")), "must be CSV");
+    assert_refused(piped(five_steps(), "/dev/null"), "has no rows");
 }
 
 /* Until the text holds that part, or with NULL to the end. */
@@ -184,7 +172,7 @@ TEST(a_growing_file_is_followed_until_a_signal_ends_it) {
     size_t part = strlen(all) / 3 + 5; /* in the middle of a line */
     const char *growing = scratch_file("growing.csv", text_of("%.*s", (int)part, all));
     const char *command[] = {
-        g_getenv("STEPWISE_CLI"), "watch", procedure(), growing, "--follow", "--json", NULL};
+        g_getenv("STEPWISE_CLI"), "watch", five_steps(), growing, "--follow", "--json", NULL};
     GPid child = 0;
     int out = -1, status = 0;
     assert_ok(g_spawn_async_with_pipes(NULL, (char **)command, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
@@ -201,7 +189,7 @@ TEST(a_growing_file_is_followed_until_a_signal_ends_it) {
     assert_int_equal(WEXITSTATUS(status), 1);
     assert_contains(printed->str, "\"event\": \"end\"");
     assert_string_equal(said_before(printed->str, 18),
-                        said_before(watched(procedure(), scratch("all.csv")), 18));
+                        said_before(watched(five_steps(), scratch("all.csv")), 18));
 }
 
 static const char *filmed(void) {
@@ -241,7 +229,7 @@ TEST(a_video_its_stream_and_its_cached_features_give_the_same_events) {
 TEST(no_message_holds_a_password) {
     const char *address = "nothing://anna:se@cr/et@camera/live?token=secret";
     Run runs[] = {stepwise("watch", filmed(), address),
-                  stepwise("watch", procedure(), address),
+                  stepwise("watch", five_steps(), address),
                   stepwise("watch", address, filmed()),
                   stepwise("watch", filmed(), "-", address),
                   stepwise("check", filmed(), address),

@@ -67,3 +67,14 @@ void edit_file(const char *path, const char *old_text, const char *new_text) {
         stop_test(__FILE__, __LINE__, "%s does not hold %s", path, old_text);
     assert_ok(file_write_text(path, text->str, &error));
 }
+
+const char *five_steps(void) {
+    static const char *folder;
+    if (folder)
+        return folder;
+    for (int seed = 1; seed <= 8; seed++)
+        take_file(text_of("takes/take-%d", seed), seed % 3 ? "ABCDE" : "ABCED", seed);
+    folder = scratch("procedure");
+    assert_done(stepwise("learn", scratch("takes"), "-o", folder, "--steps", "5", "--rate", "4"));
+    return folder;
+}

@@ -20,3 +20,6 @@ const char *steps_of(const json_t *result, const char *recording);
 
 /* Replaces the first match in a file, which must have one. */
 void edit_file(const char *path, const char *old_text, const char *new_text);
+
+/* A procedure, learned once: steps A to E as step-1 to step-5, with D and E in either order. */
+const char *five_steps(void);
